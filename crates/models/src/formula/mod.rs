@@ -1,0 +1,5 @@
+use crate::Kind;
+
+pub(crate) fn kinds() -> Vec<Kind> {
+    vec![]
+}

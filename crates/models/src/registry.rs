@@ -1,0 +1,170 @@
+//! Every built-in model, by the name that a study gives as its `kind`.
+
+use crate::{Context, Model, ModelError, formula, ldagm, trees};
+use linkfold_study::{Background, Hash, Setting, Training, suggestion};
+use ndarray::Array2;
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::{Map, Value};
+use std::sync::LazyLock;
+
+static KINDS: LazyLock<Vec<Kind>> = LazyLock::new(|| {
+    [formula::kinds(), trees::kinds(), ldagm::kinds()]
+        .into_iter()
+        .flatten()
+        .collect()
+});
+
+/// A model's parameters, as a study names them. `Default` gives the defaults; derive
+/// `Deserialize` with `#[serde(default)]`.
+pub(crate) trait Parameters:
+    Model + Default + Serialize + DeserializeOwned + 'static
+{
+    const KIND: &str;
+    /// One line on what it does.
+    const SUMMARY: &str;
+    /// Where the method was published.
+    const SOURCE: &str;
+    /// Where ours departs from the source, in a few Markdown sentences for the manual.
+    const DEPARTURES: &str;
+    /// Each parameter's name and meaning.
+    const MEANINGS: &[(&str, &str)];
+    /// If the scores are probabilities or logits, the score that stands for one half.
+    const THRESHOLD: Option<f64> = None;
+
+    /// Refuses values out of range, naming the parameter, and fills in defaults that depend on
+    /// other parameters.
+    fn checked(self) -> Result<Self, String>;
+
+    /// Settings that take each path through the model within a few milliseconds on a 24 × 16
+    /// network, for the fingerprint and for the tests that every model must pass.
+    fn trials() -> Vec<Self> {
+        vec![Self::default()]
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct SettingError(pub String);
+
+type Table = Map<String, Value>;
+type Built = (Box<dyn Model>, Table);
+
+/// A kind of model.
+pub struct Kind {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub source: &'static str,
+    pub departures: &'static str,
+    /// Each parameter's name and meaning.
+    pub meanings: &'static [(&'static str, &'static str)],
+    pub threshold: Option<f64>,
+    read: fn(Table) -> Result<Built, String>,
+    trials: fn() -> Vec<Table>,
+}
+
+impl Kind {
+    pub(crate) fn of<P: Parameters>() -> Self {
+        Self {
+            name: P::KIND,
+            summary: P::SUMMARY,
+            source: P::SOURCE,
+            departures: P::DEPARTURES,
+            meanings: P::MEANINGS,
+            threshold: P::THRESHOLD,
+            read: |given| {
+                let parameters: P =
+                    serde_json::from_value(given.into()).map_err(|e| e.to_string())?;
+                let parameters = parameters.checked()?;
+                let filled = table(&parameters);
+                Ok((Box::new(Steady(parameters)), filled))
+            },
+            trials: || P::trials().iter().map(table).collect(),
+        }
+    }
+
+    pub fn named(name: &str) -> Result<&'static Self, SettingError> {
+        kinds()
+            .iter()
+            .find(|kind| kind.name == name)
+            .ok_or_else(|| {
+                let known = kinds().iter().map(|kind| kind.name).chain(["external"]);
+                SettingError(format!(
+                    "unknown model `{name}`; {}",
+                    suggestion(name, known)
+                ))
+            })
+    }
+
+    /// Checks the parameters that a study gave, and fills in the rest.
+    pub fn setting(&self, given: &Table) -> Result<Setting, SettingError> {
+        let names = || self.meanings.iter().map(|meaning| meaning.0);
+        if let Some(key) = given.keys().find(|key| !names().any(|name| name == *key)) {
+            let advice = suggestion(key, names());
+            return Err(SettingError(format!(
+                "`{}` has no parameter `{key}`; {advice}",
+                self.name
+            )));
+        }
+        let (_, parameters) = (self.read)(given.clone()).map_err(|why| {
+            // serde does not say which key a wrong type stands under, so try them one by one.
+            let alone =
+                |(key, value): (&String, &Value)| Table::from_iter([(key.clone(), value.clone())]);
+            let culprit = given
+                .iter()
+                .find(|&entry| (self.read)(alone(entry)).is_err_and(|e| e == why));
+            SettingError(match culprit {
+                Some((key, value)) => format!("`{key} = {value}`: {why}"),
+                None => why,
+            })
+        })?;
+        Ok(Setting {
+            kind: self.name.to_owned(),
+            parameters,
+            program: None,
+        })
+    }
+
+    /// Quick settings that take each path through the model.
+    pub fn trials(&self) -> Vec<Setting> {
+        let setting = |given| {
+            self.setting(&given)
+                .expect("a model accepts its own trials")
+        };
+        (self.trials)().into_iter().map(setting).collect()
+    }
+}
+
+fn table(parameters: &impl Serialize) -> Table {
+    match serde_json::to_value(parameters) {
+        Ok(Value::Object(table)) => table,
+        _ => unreachable!("parameters are a struct with named fields"),
+    }
+}
+
+/// Runs a model under the same floating-point rules on every worker.
+struct Steady<M>(M);
+
+impl<M: Model> Model for Steady<M> {
+    fn score(&self, training: &Training, context: &Context) -> Result<Array2<f64>, ModelError> {
+        self.0.score(training, context)
+    }
+
+    fn memory(&self, background: &Background, links: usize) -> u64 {
+        self.0.memory(background, links)
+    }
+}
+
+pub fn kinds() -> &'static [Kind] {
+    &KINDS
+}
+
+/// The built-in model of a setting.
+pub fn build(setting: &Setting) -> Result<Box<dyn Model>, SettingError> {
+    let built = (Kind::named(&setting.kind)?.read)(setting.parameters.clone());
+    Ok(built.map_err(SettingError)?.0)
+}
+
+/// Names the bits that this build gives on this CPU.
+pub fn fingerprint() -> Hash {
+    Hash::of(&[])
+}

@@ -1,0 +1,3 @@
+//! Kernels that give the same bits on every CPU and thread count.
+
+pub mod linalg;

@@ -1,0 +1,1 @@
+//! Decompositions and solvers in f64.

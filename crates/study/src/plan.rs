@@ -1,0 +1,440 @@
+//! The tasks of a run, as a few series that are indexed and never listed.
+
+use crate::outcome::malformed;
+use crate::{
+    Axis, Dataset, DecodeError, FoldId, Hash, Merit, Outcome, Placement, Query, Scheme, Validation,
+};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use std::ops::Range;
+
+/// The most tasks that a run may have.
+const MAX_TASKS: u64 = 100_000_000;
+
+/// A model with every parameter filled in. Only the registry reads the parameters.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Setting {
+    pub kind: String,
+    pub parameters: Map<String, Value>,
+    /// The name under which a worker must offer this model, if it is a user's own program.
+    pub program: Option<String>,
+}
+
+/// What tuning maximises over the inner folds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Criterion {
+    /// In the [decisive pool](crate::metrics::decisive_pool).
+    Auc,
+    Aupr,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tuning {
+    pub folds: u32,
+    pub by: Criterion,
+}
+
+/// A row of the report.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PlannedModel {
+    pub name: String,
+    /// One, unless the model is tuned.
+    pub settings: Vec<Setting>,
+    pub tuning: Option<Tuning>,
+    /// The name of the model whose `[model.sweep]` made this one.
+    pub swept_from: Option<String>,
+    /// For a model that gives probabilities, the score that stands for one half.
+    pub threshold: Option<f64>,
+}
+
+/// The data that a task sees.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Variant {
+    Plain,
+    /// Similarities come from all links, held-out ones too.
+    Leaky,
+    /// The links are rewired at random, and each entity keeps its degree.
+    Shuffled,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Goal {
+    Evaluate,
+    /// Evaluate on every [`Variant`].
+    Audit,
+    Predict(Query),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Fit {
+    /// A task for each outer fold.
+    Fixed(Setting),
+    /// `tuning.folds` tasks for each outer fold, on its training links.
+    Inner(Setting, Tuning),
+    /// A task for each outer fold, which waits for the inner fits of all these settings.
+    Tuned(Vec<Setting>, Tuning),
+}
+
+/// Tasks that differ only in their fold. Task `index` computes the same thing however many
+/// repeats the study has and whatever its limit.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Series {
+    pub variant: Variant,
+    pub fit: Fit,
+    pub tasks: u64,
+    /// For a tuned series, the inner series of each setting. They come earlier in the plan.
+    pub waits_for: Vec<u32>,
+}
+
+impl Series {
+    pub fn settings(&self) -> &[Setting] {
+        match &self.fit {
+            Fit::Fixed(setting) | Fit::Inner(setting, _) => std::slice::from_ref(setting),
+            Fit::Tuned(settings, _) => settings,
+        }
+    }
+
+    /// The user's program that a worker must offer to run these tasks.
+    pub fn program(&self) -> Option<&str> {
+        self.settings().first()?.program.as_deref()
+    }
+
+    /// How many of its tasks belong to one outer fold.
+    fn tasks_per_fold(&self) -> u64 {
+        match self.fit {
+            Fit::Inner(_, tuning) => tuning.folds.into(),
+            _ => 1,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct TaskId {
+    /// An index into [`Plan::series`].
+    pub series: u32,
+    pub index: u64,
+}
+
+/// The setting that tuning chose, by its place among the model's settings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Choice(pub u32);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    pub seed: u64,
+    pub validation: Validation,
+    pub goal: Goal,
+    pub models: Vec<PlannedModel>,
+    /// The folds in one repeat; 1 for a prediction.
+    pub folds: u32,
+    /// Distinct: models with the same setting share their tasks.
+    pub series: Vec<Series>,
+}
+
+impl Plan {
+    /// The error says why the study cannot be run.
+    pub fn new(
+        dataset: &Dataset,
+        seed: u64,
+        validation: Validation,
+        models: Vec<PlannedModel>,
+        goal: Goal,
+    ) -> Result<Self, String> {
+        if validation.repeats == 0 || validation.limit == Some(0) {
+            return Err("`repeats` and `limit` must be at least 1".into());
+        }
+        let folds = match &goal {
+            Goal::Predict(query) => {
+                let mut named = query.only.iter().chain(&query.hide);
+                if named.any(|e| e.index as usize >= dataset.background.count(e.axis)) {
+                    return Err("the prediction names an entity that the data lacks".into());
+                }
+                1
+            }
+            _ => validation.scheme.folds(dataset)?,
+        };
+        let mut plan = Self {
+            seed,
+            validation,
+            goal,
+            models: Vec::new(),
+            folds,
+            series: Vec::new(),
+        };
+        for variant in plan.variants() {
+            for model in &models {
+                let fit = outer_fit(model).ok_or(format!("`{}` has no setting", model.name))?;
+                let mut waits_for = Vec::new();
+                if let Fit::Tuned(settings, tuning) = &fit {
+                    if tuning.folds < 2 || tuning.folds as usize >= dataset.target.len() {
+                        return Err(format!(
+                            "`{}` is tuned in {} folds; that takes at least 2, and more links than folds",
+                            model.name, tuning.folds
+                        ));
+                    }
+                    for setting in settings {
+                        let inner = Fit::Inner(setting.clone(), *tuning);
+                        waits_for.push(plan.add(variant, inner, Vec::new()));
+                    }
+                }
+                plan.add(variant, fit, waits_for);
+            }
+        }
+        plan.models = models;
+        match plan.tasks() {
+            tasks if tasks > MAX_TASKS => Err(format!(
+                "the study has {tasks} tasks, and the limit is {MAX_TASKS}"
+            )),
+            _ => Ok(plan),
+        }
+    }
+
+    fn add(&mut self, variant: Variant, fit: Fit, waits_for: Vec<u32>) -> u32 {
+        self.find(variant, &fit).unwrap_or_else(|| {
+            let mut series = Series {
+                variant,
+                fit,
+                tasks: 0,
+                waits_for,
+            };
+            series.tasks = self.outer_folds().saturating_mul(series.tasks_per_fold());
+            self.series.push(series);
+            self.series.len() as u32 - 1
+        })
+    }
+
+    fn find(&self, variant: Variant, fit: &Fit) -> Option<u32> {
+        let same = |series: &Series| series.variant == variant && series.fit == *fit;
+        self.series.iter().position(same).map(|index| index as u32)
+    }
+
+    pub fn encode(&self) -> Vec<u8> {
+        serde_json::to_vec(self).expect("a plan is plain data")
+    }
+
+    /// Accepts only a plan that [`Plan::new`] makes for this data set.
+    pub fn decode(bytes: &[u8], dataset: &Dataset) -> Result<Self, DecodeError> {
+        let error = |why: String| DecodeError { what: "plan", why };
+        let sent: Self = serde_json::from_slice(bytes).map_err(|e| error(e.to_string()))?;
+        let copy = sent.clone();
+        match Self::new(dataset, copy.seed, copy.validation, copy.models, copy.goal) {
+            Ok(plan) if plan == sent => Ok(plan),
+            Ok(_) => Err(error("its tasks do not follow from its models".into())),
+            Err(why) => Err(error(why)),
+        }
+    }
+
+    /// The variants that are run. Reports lead with the first.
+    pub fn variants(&self) -> Vec<Variant> {
+        match self.goal {
+            Goal::Audit => vec![Variant::Plain, Variant::Leaky, Variant::Shuffled],
+            Goal::Evaluate if self.validation.leaky_similarities => vec![Variant::Leaky],
+            _ => vec![Variant::Plain],
+        }
+    }
+
+    /// The series that holds a model's evaluations or its prediction.
+    pub fn series_of(&self, model: &PlannedModel, variant: Variant) -> Option<u32> {
+        self.find(variant, &outer_fit(model)?)
+    }
+
+    /// The folds of all repeats, whatever the limit.
+    pub fn all_folds(&self) -> u64 {
+        match self.goal {
+            Goal::Predict(_) => 1,
+            _ => u64::from(self.folds) * u64::from(self.validation.repeats),
+        }
+    }
+
+    /// The folds that each model is run on.
+    pub fn outer_folds(&self) -> u64 {
+        self.all_folds()
+            .min(self.validation.limit.unwrap_or(u64::MAX))
+    }
+
+    pub fn tasks(&self) -> u64 {
+        (self.series.iter()).fold(0, |sum, series| series.tasks.saturating_add(sum))
+    }
+
+    /// The series of a task, if the plan has that task.
+    pub fn get(&self, task: TaskId) -> Option<&Series> {
+        (self.series.get(task.series as usize)).filter(|series| task.index < series.tasks)
+    }
+
+    /// What a series computes, given the data set, the seed and the scheme: results are stored
+    /// under this key and the task's index.
+    pub fn key(&self, series: &Series) -> Hash {
+        let query = match &self.goal {
+            Goal::Predict(query) => Some(query),
+            _ => None,
+        };
+        let identity = (series.variant, &series.fit, query);
+        Hash::of(&serde_json::to_vec(&identity).expect("a series is plain data"))
+    }
+
+    /// The `index`th outer fold, counted through the repeats.
+    pub fn fold(&self, index: u64) -> FoldId {
+        FoldId {
+            repeat: (index / u64::from(self.folds)) as u32,
+            fold: (index % u64::from(self.folds)) as u32,
+        }
+    }
+
+    /// A task's outer fold, and its inner fold if it has one.
+    pub fn folds_of(&self, task: TaskId) -> (FoldId, Option<u32>) {
+        let series = &self.series[task.series as usize];
+        let each = series.tasks_per_fold();
+        let inner = matches!(series.fit, Fit::Inner(..)).then_some((task.index % each) as u32);
+        (self.fold(task.index / each), inner)
+    }
+
+    /// The tasks that must be done first, as a range of each series that this one waits for.
+    pub fn prerequisites(&self, task: TaskId) -> impl Iterator<Item = (u32, Range<u64>)> {
+        let waits_for = &self.series[task.series as usize].waits_for;
+        waits_for.iter().map(move |&inner| {
+            let each = self.series[inner as usize].tasks_per_fold();
+            (inner, task.index * each..(task.index + 1) * each)
+        })
+    }
+
+    /// The setting with the best inner folds, and the first of equals. `merit` is asked for each
+    /// prerequisite.
+    pub fn choose(&self, task: TaskId, mut merit: impl FnMut(TaskId) -> Merit) -> Choice {
+        let mut best = (Choice(0), f64::NEG_INFINITY);
+        for (setting, (series, indices)) in self.prerequisites(task).enumerate() {
+            let merits = indices.map(|index| merit(TaskId { series, index }));
+            let (sum, weight) =
+                merits.fold((0.0, 0.0), |(s, w), m| (s + m.sum, w + f64::from(m.weight)));
+            if sum / weight > best.1 {
+                best = (Choice(setting as u32), sum / weight);
+            }
+        }
+        best.0
+    }
+
+    /// The name of the first model that needs a series.
+    pub fn model_name(&self, series: u32) -> &str {
+        let variant = self.series[series as usize].variant;
+        let needs = |model: &&PlannedModel| {
+            self.series_of(model, variant).is_some_and(|outer| {
+                outer == series || self.series[outer as usize].waits_for.contains(&series)
+            })
+        };
+        self.models
+            .iter()
+            .find(needs)
+            .map_or("", |model| &model.name)
+    }
+
+    /// A task in users' words, such as "katz, repeat 0, fold 3".
+    pub fn describe(&self, task: TaskId) -> String {
+        let mut words = self.model_name(task.series).to_owned();
+        words += match self.series[task.series as usize].variant {
+            Variant::Plain => "",
+            Variant::Leaky => " (leaky)",
+            Variant::Shuffled => " (shuffled)",
+        };
+        let (FoldId { repeat, fold }, inner) = self.folds_of(task);
+        words += &match self.goal {
+            Goal::Predict(_) => ", prediction".to_owned(),
+            _ if self.validation.repeats == 1 => format!(", fold {fold}"),
+            _ => format!(", repeat {repeat}, fold {fold}"),
+        };
+        words + &inner.map_or(String::new(), |inner| format!(", inner fold {inner}"))
+    }
+
+    /// Decodes a worker's result, and refuses one that this task cannot have given.
+    pub fn accept(
+        &self,
+        dataset: &Dataset,
+        task: TaskId,
+        bytes: &[u8],
+    ) -> Result<Outcome, DecodeError> {
+        let series = self
+            .get(task)
+            .ok_or_else(|| malformed("the run has no such task"))?;
+        let outcome = Outcome::decode(bytes)?;
+        let target = &dataset.target;
+        let chose = |choice: Option<Choice>| match (&series.fit, choice) {
+            (Fit::Tuned(settings, _), Some(Choice(index))) => (index as usize) < settings.len(),
+            (Fit::Fixed(_), None) => true,
+            _ => false,
+        };
+        let placed = |placement: &Placement| {
+            let Placement {
+                overall,
+                in_row,
+                in_column,
+                in_stratum,
+                link,
+                ..
+            } = *placement;
+            let cells = target.shape().0 * target.shape().1;
+            placement.score.is_finite()
+                && target.spans(link)
+                && (series.variant == Variant::Shuffled || target.contains(link))
+                && [overall, in_row, in_column, in_stratum].iter().all(|pool| {
+                    u64::from(pool.above) + u64::from(pool.tied) <= pool.candidates.into()
+                        && (pool.candidates as usize) < cells
+                })
+        };
+        let sound = match (&outcome, &self.goal) {
+            (Outcome::Inner(merit), _) => {
+                matches!(series.fit, Fit::Inner(..))
+                    && (0.0..=merit.weight.into()).contains(&merit.sum)
+            }
+            (Outcome::Evaluation(fold), Goal::Evaluate | Goal::Audit) => {
+                chose(fold.choice)
+                    && self.may_hold_out(dataset, task, fold.placements.len())
+                    && fold.scale.is_finite()
+                    && fold.scale > 0.0
+                    && fold.placements.is_sorted_by(|a, b| a.link < b.link)
+                    && fold.placements.iter().all(placed)
+                    && fold.balanced.iter().all(|score| score.is_finite())
+            }
+            (Outcome::Prediction(prediction), Goal::Predict(query)) => {
+                let columns = dataset.background.count(Axis::Columns);
+                let mut pairs = prediction
+                    .by_entity
+                    .iter()
+                    .flatten()
+                    .chain(&prediction.overall);
+                chose(prediction.choice)
+                    && prediction.by_entity.len() == query.subjects(columns).len()
+                    && pairs.all(|top| target.spans(top.pair) && (top.score + top.rank).is_finite())
+            }
+            _ => false,
+        };
+        sound
+            .then_some(outcome)
+            .ok_or_else(|| malformed("it does not fit its task"))
+    }
+
+    /// Whether the task's fold can have that many links.
+    fn may_hold_out(&self, dataset: &Dataset, task: TaskId, count: usize) -> bool {
+        let (links, listed) = (dataset.target.len(), &dataset.listed_folds);
+        match self.validation.scheme {
+            Scheme::LeaveOneOut => count == 1,
+            Scheme::KFold { k } => {
+                count == (links - self.fold(task.index).fold as usize).div_ceil(k as usize)
+            }
+            Scheme::Given { .. } | Scheme::Holdout => {
+                count == listed[task.index as usize % listed.len()].held_out.len()
+            }
+            Scheme::NewRows { .. } | Scheme::NewColumns { .. } => count > 0,
+            Scheme::NewBoth { .. } => true,
+        }
+    }
+}
+
+fn outer_fit(model: &PlannedModel) -> Option<Fit> {
+    let first = model.settings.first()?;
+    Some(match model.tuning {
+        Some(tuning) => Fit::Tuned(model.settings.clone(), tuning),
+        None => Fit::Fixed(first.clone()),
+    })
+}

@@ -1,0 +1,1 @@
+//! The gRPC protocol between coordinator, workers and clients.

@@ -1,0 +1,1 @@
+//! The connection, data cache and slots that run tasks.
