@@ -1,0 +1,3 @@
+//! What a report shows, apart from the format that it is shown in.
+
+pub mod escape;

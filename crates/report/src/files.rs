@@ -1,0 +1,28 @@
+//! Writes a report's files, each of which appears whole or not at all.
+
+use std::fs::{self, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+/// Writes `folder/name`, making its folder if need be. The error names the file.
+pub fn write(folder: &Path, name: &str, contents: &[u8]) -> io::Result<()> {
+    let path = folder.join(name);
+    let parent = path.parent().unwrap_or(folder);
+    let attempt = || {
+        fs::create_dir_all(parent)?;
+        // A temporary file is private by default; a report follows the umask.
+        let mut file = tempfile::Builder::new()
+            .permissions(Permissions::from_mode(0o666))
+            .tempfile_in(parent)?;
+        file.as_file_mut().write_all(contents)?;
+        file.persist(&path)?;
+        Ok(())
+    };
+    attempt().map_err(|error| named(&path, error))
+}
+
+fn named(path: &Path, error: io::Error) -> io::Error {
+    let message = format!("cannot write {}: {error}", path.display());
+    io::Error::new(error.kind(), message)
+}
