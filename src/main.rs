@@ -1,6 +1,7 @@
 //! The command line: arguments, progress and exit codes.
 
 mod cluster;
+mod example;
 mod failure;
 mod inspect;
 mod job;

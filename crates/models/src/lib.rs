@@ -1,10 +1,17 @@
 //! The link prediction models and their registry.
 
+mod expansion;
 mod formula;
+mod grid;
 mod ldagm;
 mod model;
+mod probe;
 mod registry;
+mod self_test;
 mod trees;
 
+pub use expansion::expand;
 pub use model::{Context, Model, ModelError, Monitor, Unwatched};
-pub use registry::{Kind, SettingError, build, fingerprint, kinds};
+pub use probe::core_seconds;
+pub use registry::{Kind, SettingError, build, kinds};
+pub use self_test::fingerprint;

@@ -34,6 +34,12 @@ pub trait Monitor: Sync {
 
     /// How many threads the fold may use just now: more than one while other slots are idle.
     fn threads(&self) -> usize;
+
+    /// Whether the fold may skip the remaining steps of the stage that it last reported. Only a
+    /// timing probe says yes: it has seen enough steps to price the rest, and drops the scores.
+    fn has_seen_enough(&self) -> bool {
+        false
+    }
 }
 
 /// A monitor that never stops a fold, and grants it this many threads.

@@ -1,7 +1,7 @@
 //! Every built-in model, by the name that a study gives as its `kind`.
 
 use crate::{Context, Model, ModelError, formula, ldagm, trees};
-use linkfold_study::{Background, Hash, Setting, Training, suggestion};
+use linkfold_study::{Background, Setting, Training, suggestion};
 use ndarray::Array2;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
@@ -46,7 +46,7 @@ pub(crate) trait Parameters:
 #[error("{0}")]
 pub struct SettingError(pub String);
 
-type Table = Map<String, Value>;
+pub(crate) type Table = Map<String, Value>;
 type Built = (Box<dyn Model>, Table);
 
 /// A kind of model.
@@ -162,9 +162,4 @@ pub fn kinds() -> &'static [Kind] {
 pub fn build(setting: &Setting) -> Result<Box<dyn Model>, SettingError> {
     let built = (Kind::named(&setting.kind)?.read)(setting.parameters.clone());
     Ok(built.map_err(SettingError)?.0)
-}
-
-/// Names the bits that this build gives on this CPU.
-pub fn fingerprint() -> Hash {
-    Hash::of(&[])
 }

@@ -2,9 +2,9 @@
 
 use crate::metrics::{average_precision, decisive_pool};
 use crate::{
-    Axis, Choice, Criterion, Dataset, Evaluation, Fit, FoldId, Folds, Goal, Links, ListedFold,
-    Merit, Outcome, Plan, Scheme, Seed, Setting, Split, TaskId, Training, Tuning, Variant,
-    placement, shuffle,
+    Choice, Criterion, Dataset, Evaluation, Fit, FoldId, Folds, Goal, Links, ListedFold, Merit,
+    Outcome, Plan, Scheme, ScoreError, Seed, Setting, Split, TaskId, Training, Tuning, Variant,
+    placement, rankable, shuffle,
 };
 use ndarray::Array2;
 use std::sync::{Arc, OnceLock};
@@ -15,17 +15,8 @@ pub enum TaskError<E> {
     Unknown,
     #[error(transparent)]
     Model(E),
-    #[error("the model gave {} × {} scores for {} × {} pairs", got.0, got.1, expected.0, expected.1)]
-    Shape {
-        got: (usize, usize),
-        expected: (usize, usize),
-    },
-    #[error("the score of {row} and {column} is not finite: {score}")]
-    NotFinite {
-        row: String,
-        column: String,
-        score: f64,
-    },
+    #[error(transparent)]
+    Scores(#[from] ScoreError),
 }
 
 /// Runs the tasks of one plan. It keeps nothing from one fold to the next, and slots share it.
@@ -98,7 +89,10 @@ impl Evaluator {
         let model_seed = fold_seed.derive(&setting.kind, inner.map_or(0, |i| u64::from(i) + 1));
         let fit = |links: &Links| {
             let scores = model(setting, &self.training(links, series.variant), model_seed);
-            self.checked(scores.map_err(TaskError::Model)?)
+            Ok::<_, TaskError<E>>(rankable(
+                scores.map_err(TaskError::Model)?,
+                &self.dataset.background,
+            )?)
         };
         let folds = self.folds(series.variant);
 
@@ -140,28 +134,6 @@ impl Evaluator {
             .all_links
             .get_or_init(|| Arc::new(self.dataset.target.clone()));
         training.leaking(all.clone())
-    }
-
-    /// The scores in standard layout and their scale, if they can be ranked.
-    fn checked<E>(&self, scores: Array2<f64>) -> Result<(Array2<f64>, f64), TaskError<E>> {
-        let (got, expected) = (scores.dim(), self.dataset.target.shape());
-        if got != expected {
-            return Err(TaskError::Shape { got, expected });
-        }
-        let scores = if scores.is_standard_layout() {
-            scores
-        } else {
-            scores.as_standard_layout().into_owned()
-        };
-        let name = |axis: Axis, index: u32| {
-            self.dataset.background.entities(axis).names[index as usize].clone()
-        };
-        let scale = placement::scale(&scores).map_err(|pair| TaskError::NotFinite {
-            row: name(Axis::Rows, pair.row),
-            column: name(Axis::Columns, pair.column),
-            score: scores[pair.cell()],
-        })?;
-        Ok((scores, scale))
     }
 }
 

@@ -1,37 +1,11 @@
 //! Turns a fold's score matrix into the placements of its held-out links.
 
 use crate::outcome::level;
-use crate::{Evaluation, Links, Pair, Placement, Pool, Split};
+use crate::{Evaluation, Links, Placement, Pool, Split};
 use ndarray::Array2;
 
 /// The level of a pair that is no candidate: below every real one.
 const ABSENT: f64 = f64::NEG_INFINITY;
-
-/// The largest magnitude among the scores (1 if all are 0), or the first pair that is not finite.
-pub(crate) fn scale(scores: &Array2<f64>) -> Result<f64, Pair> {
-    let cells = scores.as_slice().expect("scores are in standard layout");
-    // A product with 0 stays 0 unless a score is infinite or NaN. Lanes let this vectorise.
-    let (mut largest, mut poison) = ([0.0_f64; 8], [0.0_f64; 8]);
-    let mut take = |chunk: &[f64]| {
-        for ((largest, poison), score) in largest.iter_mut().zip(&mut poison).zip(chunk) {
-            *largest = if score.abs() > *largest {
-                score.abs()
-            } else {
-                *largest
-            };
-            *poison += score * 0.0;
-        }
-    };
-    let (chunks, rest) = cells.as_chunks::<8>();
-    chunks.iter().for_each(|chunk| take(chunk));
-    take(rest);
-    if poison != [0.0; 8] {
-        let cell = cells.iter().take_while(|score| score.is_finite()).count();
-        return Err(Pair::new(cell / scores.ncols(), cell % scores.ncols()));
-    }
-    let largest = largest.into_iter().fold(0.0, f64::max);
-    Ok(if largest > 0.0 { largest } else { 1.0 })
-}
 
 /// Places the held-out links among the pairs of the block that are not in `known`.
 pub(crate) fn place(scores: Array2<f64>, scale: f64, known: &Links, split: &Split) -> Evaluation {

@@ -1,52 +1,13 @@
 //! The tasks of a run, as a few series that are indexed and never listed.
 
-use crate::outcome::malformed;
 use crate::{
-    Axis, Dataset, DecodeError, FoldId, Hash, Merit, Outcome, Placement, Query, Scheme, Validation,
+    Dataset, DecodeError, FoldId, Hash, Merit, PlannedModel, Query, Setting, Tuning, Validation,
 };
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
 use std::ops::Range;
 
 /// The most tasks that a run may have.
 const MAX_TASKS: u64 = 100_000_000;
-
-/// A model with every parameter filled in. Only the registry reads the parameters.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Setting {
-    pub kind: String,
-    pub parameters: Map<String, Value>,
-    /// The name under which a worker must offer this model, if it is a user's own program.
-    pub program: Option<String>,
-}
-
-/// What tuning maximises over the inner folds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Criterion {
-    /// In the [decisive pool](crate::metrics::decisive_pool).
-    Auc,
-    Aupr,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Tuning {
-    pub folds: u32,
-    pub by: Criterion,
-}
-
-/// A row of the report.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct PlannedModel {
-    pub name: String,
-    /// One, unless the model is tuned.
-    pub settings: Vec<Setting>,
-    pub tuning: Option<Tuning>,
-    /// The name of the model whose `[model.sweep]` made this one.
-    pub swept_from: Option<String>,
-    /// For a model that gives probabilities, the score that stands for one half.
-    pub threshold: Option<f64>,
-}
 
 /// The data that a task sees.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -79,6 +40,28 @@ pub enum Fit {
     Tuned(Vec<Setting>, Tuning),
 }
 
+impl Fit {
+    fn settings(&self) -> &[Setting] {
+        match self {
+            Self::Fixed(setting) | Self::Inner(setting, _) => std::slice::from_ref(setting),
+            Self::Tuned(settings, _) => settings,
+        }
+    }
+
+    fn role(&self) -> Option<(&str, Tuning)> {
+        match *self {
+            Self::Fixed(_) => None,
+            Self::Inner(_, tuning) => Some(("inner", tuning)),
+            Self::Tuned(_, tuning) => Some(("tuned", tuning)),
+        }
+    }
+
+    fn computes_as(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|fit| fit.settings().iter().map(Setting::identity));
+        self.role() == other.role() && own.eq(others)
+    }
+}
+
 /// Tasks that differ only in their fold. Task `index` computes the same thing however many
 /// repeats the study has and whatever its limit.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -92,10 +75,7 @@ pub struct Series {
 
 impl Series {
     pub fn settings(&self) -> &[Setting] {
-        match &self.fit {
-            Fit::Fixed(setting) | Fit::Inner(setting, _) => std::slice::from_ref(setting),
-            Fit::Tuned(settings, _) => settings,
-        }
+        self.fit.settings()
     }
 
     /// The user's program that a worker must offer to run these tasks.
@@ -208,7 +188,7 @@ impl Plan {
     }
 
     fn find(&self, variant: Variant, fit: &Fit) -> Option<u32> {
-        let same = |series: &Series| series.variant == variant && series.fit == *fit;
+        let same = |series: &Series| series.variant == variant && series.fit.computes_as(fit);
         self.series.iter().position(same).map(|index| index as u32)
     }
 
@@ -272,7 +252,8 @@ impl Plan {
             Goal::Predict(query) => Some(query),
             _ => None,
         };
-        let identity = (series.variant, &series.fit, query);
+        let settings: Vec<_> = series.settings().iter().map(Setting::identity).collect();
+        let identity = (series.variant, settings, series.fit.role(), query);
         Hash::of(&serde_json::to_vec(&identity).expect("a series is plain data"))
     }
 
@@ -345,89 +326,6 @@ impl Plan {
             _ => format!(", repeat {repeat}, fold {fold}"),
         };
         words + &inner.map_or(String::new(), |inner| format!(", inner fold {inner}"))
-    }
-
-    /// Decodes a worker's result, and refuses one that this task cannot have given.
-    pub fn accept(
-        &self,
-        dataset: &Dataset,
-        task: TaskId,
-        bytes: &[u8],
-    ) -> Result<Outcome, DecodeError> {
-        let series = self
-            .get(task)
-            .ok_or_else(|| malformed("the run has no such task"))?;
-        let outcome = Outcome::decode(bytes)?;
-        let target = &dataset.target;
-        let chose = |choice: Option<Choice>| match (&series.fit, choice) {
-            (Fit::Tuned(settings, _), Some(Choice(index))) => (index as usize) < settings.len(),
-            (Fit::Fixed(_), None) => true,
-            _ => false,
-        };
-        let placed = |placement: &Placement| {
-            let Placement {
-                overall,
-                in_row,
-                in_column,
-                in_stratum,
-                link,
-                ..
-            } = *placement;
-            let cells = target.shape().0 * target.shape().1;
-            placement.score.is_finite()
-                && target.spans(link)
-                && (series.variant == Variant::Shuffled || target.contains(link))
-                && [overall, in_row, in_column, in_stratum].iter().all(|pool| {
-                    u64::from(pool.above) + u64::from(pool.tied) <= pool.candidates.into()
-                        && (pool.candidates as usize) < cells
-                })
-        };
-        let sound = match (&outcome, &self.goal) {
-            (Outcome::Inner(merit), _) => {
-                matches!(series.fit, Fit::Inner(..))
-                    && (0.0..=merit.weight.into()).contains(&merit.sum)
-            }
-            (Outcome::Evaluation(fold), Goal::Evaluate | Goal::Audit) => {
-                chose(fold.choice)
-                    && self.may_hold_out(dataset, task, fold.placements.len())
-                    && fold.scale.is_finite()
-                    && fold.scale > 0.0
-                    && fold.placements.is_sorted_by(|a, b| a.link < b.link)
-                    && fold.placements.iter().all(placed)
-                    && fold.balanced.iter().all(|score| score.is_finite())
-            }
-            (Outcome::Prediction(prediction), Goal::Predict(query)) => {
-                let columns = dataset.background.count(Axis::Columns);
-                let mut pairs = prediction
-                    .by_entity
-                    .iter()
-                    .flatten()
-                    .chain(&prediction.overall);
-                chose(prediction.choice)
-                    && prediction.by_entity.len() == query.subjects(columns).len()
-                    && pairs.all(|top| target.spans(top.pair) && (top.score + top.rank).is_finite())
-            }
-            _ => false,
-        };
-        sound
-            .then_some(outcome)
-            .ok_or_else(|| malformed("it does not fit its task"))
-    }
-
-    /// Whether the task's fold can have that many links.
-    fn may_hold_out(&self, dataset: &Dataset, task: TaskId, count: usize) -> bool {
-        let (links, listed) = (dataset.target.len(), &dataset.listed_folds);
-        match self.validation.scheme {
-            Scheme::LeaveOneOut => count == 1,
-            Scheme::KFold { k } => {
-                count == (links - self.fold(task.index).fold as usize).div_ceil(k as usize)
-            }
-            Scheme::Given { .. } | Scheme::Holdout => {
-                count == listed[task.index as usize % listed.len()].held_out.len()
-            }
-            Scheme::NewRows { .. } | Scheme::NewColumns { .. } => count > 0,
-            Scheme::NewBoth { .. } => true,
-        }
     }
 }
 
