@@ -1,0 +1,40 @@
+//! The matrix product. Each output is one chain of fused multiply-adds over the inner index in
+//! rising order, so neither the tiling nor a split of the rows or columns changes a bit.
+
+mod kernel;
+#[cfg(test)]
+mod tests;
+
+use crate::Real;
+pub(crate) use kernel::multiply;
+use ndarray::{Array2, ArrayView2, ArrayViewMut2};
+
+/// What a product does to the matrix that receives it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Update {
+    Replace,
+    Add,
+    Subtract,
+}
+
+/// A B, for views of any strides. Panics if the shapes do not fit, as all these functions do.
+pub fn product<T: Real>(a: ArrayView2<T>, b: ArrayView2<T>) -> Array2<T> {
+    let mut c = Array2::zeros((a.nrows(), b.ncols()));
+    product_into(c.view_mut(), a, b);
+    c
+}
+
+/// C = A B
+pub fn product_into<T: Real>(c: ArrayViewMut2<T>, a: ArrayView2<T>, b: ArrayView2<T>) {
+    T::multiply(c, a, b, Update::Replace);
+}
+
+/// C += A B. Each chain starts from C, so the inner index may be cut into consecutive calls.
+pub fn add_product<T: Real>(c: ArrayViewMut2<T>, a: ArrayView2<T>, b: ArrayView2<T>) {
+    T::multiply(c, a, b, Update::Add);
+}
+
+/// C −= A B
+pub fn subtract_product<T: Real>(c: ArrayViewMut2<T>, a: ArrayView2<T>, b: ArrayView2<T>) {
+    T::multiply(c, a, b, Update::Subtract);
+}
