@@ -146,7 +146,7 @@ struct Steady<M>(M);
 
 impl<M: Model> Model for Steady<M> {
     fn score(&self, training: &Training, context: &Context) -> Result<Array2<f64>, ModelError> {
-        self.0.score(training, context)
+        linkfold_numeric::flushing_denormals(|| self.0.score(training, context))
     }
 
     fn memory(&self, background: &Background, links: usize) -> u64 {

@@ -38,6 +38,8 @@ pub struct About {
     pub taken_on_trust: Vec<String>,
     /// The inputs that the study marks `derived_from_links`; with any, a run is not leak-free.
     pub derived_from_links: Vec<String>,
+    /// Whether names are matched as they are spelt, and not by their folded form.
+    pub exact_names: bool,
     /// Readable names for the rows and for the columns; empty for a side with no `labels`.
     pub labels: [Vec<String>; 2],
     /// For each row and each column, its proper ancestors among the entities of its own side;
