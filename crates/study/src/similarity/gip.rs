@@ -1,0 +1,103 @@
+//! The Gaussian interaction profile kernel: K(i,j) = exp(−‖Yᵢ − Yⱼ‖² / mean‖Y·‖²).
+
+use crate::{Axis, Links, Pair};
+use ndarray::Array2;
+
+/// Which form of GIP enters a combined similarity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gip {
+    Plain,
+    /// q(x) = 1 / (1 + 9999 e^(−15x))
+    Squashed,
+}
+
+/// GIP between the rows of `links`.
+pub fn gip(links: &Links) -> Array2<f64> {
+    let rows: Vec<u32> = (0..links.shape().0 as u32).collect();
+    between(links, Axis::Rows, Gip::Plain, &rows)
+}
+
+pub(super) fn between(links: &Links, axis: Axis, form: Gip, entities: &[u32]) -> Array2<f64> {
+    let (rows, columns) = links.shape();
+    let (count, others) = match axis {
+        Axis::Rows => (rows, columns),
+        Axis::Columns => (columns, rows),
+    };
+    let mut places = vec![None; count];
+    for (place, &entity) in (0..).zip(entities) {
+        places[entity as usize] = Some(place);
+    }
+    let kept = |&Pair { row, column }: &Pair| match axis {
+        Axis::Rows => Some((places[row as usize]?, column)),
+        Axis::Columns => Some((places[column as usize]?, row)),
+    };
+    let mut kept_links = Vec::with_capacity(links.len());
+    kept_links.extend(links.pairs().iter().filter_map(kept));
+    let profiles = Lists::new(entities.len(), kept_links.iter().copied());
+    let holders = Lists::new(others, kept_links.iter().map(|&(own, other)| (other, own)));
+    let degrees: Vec<u32> = (0..entities.len())
+        .map(|own| profiles.of(own).len() as u32)
+        .collect();
+
+    // Distances are whole numbers, and few of them occur, so each is worked out on first use.
+    let mean = links.len().max(1) as f64 / count as f64;
+    let most = 2 * degrees.iter().max().unwrap_or(&0);
+    let mut kernel = vec![f64::NAN; most as usize + 1];
+    let mut values = Vec::with_capacity(entities.len() * entities.len());
+    let mut distances = vec![0; entities.len()];
+    for (own, own_degree) in degrees.iter().enumerate() {
+        for (distance, degree) in distances.iter_mut().zip(&degrees) {
+            *distance = own_degree + degree;
+        }
+        for &shared in profiles.of(own) {
+            for &other in holders.of(shared as usize) {
+                distances[other as usize] -= 2;
+            }
+        }
+        values.extend(distances.iter().map(|&distance| {
+            let value = &mut kernel[distance as usize];
+            if value.is_nan() {
+                *value = form.at(f64::from(distance) / mean);
+            }
+            *value
+        }));
+    }
+    Array2::from_shape_vec((entities.len(), entities.len()), values).expect("a value for each pair")
+}
+
+impl Gip {
+    #[cold]
+    fn at(self, distance: f64) -> f64 {
+        let plain = libm::exp(-distance);
+        match self {
+            Self::Plain => plain,
+            Self::Squashed => 1.0 / (1.0 + 9999.0 * libm::exp(-15.0 * plain)),
+        }
+    }
+}
+
+/// A list of numbers for each key.
+struct Lists {
+    starts: Vec<u32>,
+    items: Vec<u32>,
+}
+
+impl Lists {
+    fn new(keys: usize, entries: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
+        let mut starts = vec![0; keys + 1];
+        (entries.clone()).for_each(|(key, _)| starts[key as usize] += 1);
+        for key in 0..keys {
+            starts[key + 1] += starts[key];
+        }
+        let mut items = vec![0; starts[keys] as usize];
+        for (key, item) in entries {
+            starts[key as usize] -= 1;
+            items[starts[key as usize] as usize] = item;
+        }
+        Self { starts, items }
+    }
+
+    fn of(&self, key: usize) -> &[u32] {
+        &self.items[self.starts[key] as usize..self.starts[key + 1] as usize]
+    }
+}
