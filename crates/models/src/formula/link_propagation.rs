@@ -63,7 +63,6 @@ impl LinkPropagation {
     }
 
     /// Each score less its own link's part, Y ∘ ((U∘U) gain (V∘V)ᵀ).
-    #[allow(dead_code)]
     pub fn borrowed(
         &self,
         network: &Network,
