@@ -1,5 +1,6 @@
 //! A set of links between two kinds of entity: a sparse 0/1 matrix.
 
+use linkfold_numeric::linalg::Sparse;
 use ndarray::Array2;
 use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
@@ -21,6 +22,7 @@ impl Pair {
     }
 
     /// The pair as an index into a rows × columns array.
+    #[inline]
     pub fn cell(self) -> (usize, usize) {
         (self.row as usize, self.column as usize)
     }
@@ -51,6 +53,7 @@ impl Links {
     }
 
     /// Whether both entities of the pair exist.
+    #[inline]
     pub fn spans(&self, pair: Pair) -> bool {
         let (row, column) = pair.cell();
         row < self.shape.0 && column < self.shape.1
@@ -141,6 +144,18 @@ impl Links {
             matrix[pair.cell()] = T::from(1);
         }
         matrix
+    }
+
+    /// The matrix that has `weight` at each link.
+    pub fn sparse(&self, weight: impl Fn(Pair) -> f64) -> Sparse {
+        let cells = self.pairs.iter().map(|&link| (link.cell(), weight(link)));
+        Sparse::new(self.shape, cells)
+    }
+
+    /// The transpose of [`Links::sparse`].
+    pub fn sparse_transpose(&self, weight: impl Fn(Pair) -> f64) -> Sparse {
+        let cell = |&link: &Pair| ((link.column as usize, link.row as usize), weight(link));
+        Sparse::new((self.shape.1, self.shape.0), self.pairs.iter().map(cell))
     }
 
     /// `count` distinct pairs with no link, or all of them if there are fewer, in random order.

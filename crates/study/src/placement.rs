@@ -2,7 +2,8 @@
 
 use crate::outcome::level;
 use crate::{Evaluation, Links, Placement, Pool, Split};
-use ndarray::Array2;
+use linkfold_numeric::vectorized;
+use ndarray::{Array2, ArrayView1, Axis};
 
 /// The level of a pair that is no candidate: below every real one.
 const ABSENT: f64 = f64::NEG_INFINITY;
@@ -22,32 +23,16 @@ pub(crate) fn place(scores: Array2<f64>, scale: f64, known: &Links, split: &Spli
             in_stratum: Pool::default(),
         })
         .collect();
-    let balanced = split
-        .balanced
-        .iter()
+    let balanced = (split.balanced.iter())
         .map(|pair| scores[pair.cell()])
         .collect();
     let levels = candidate_levels(scores, scale, known, split);
     let own = |placement: &Placement| level(placement.score, scale);
 
-    let width = levels.ncols();
-    let cells = levels.as_slice().expect("scores are in standard layout");
-    let mut overall = Tally::new(placements.iter().map(own));
-    let mut orphans = overall.clone();
-    overall.add(cells);
-    let empty_columns: Vec<usize> = (0..width).filter(|&c| column_degrees[c] == 0).collect();
-    let mut gathered = Vec::new();
-    for (row, &degree) in cells.chunks_exact(width).zip(&row_degrees) {
-        if degree == 0 {
-            orphans.add(row);
-        } else {
-            gathered.extend(empty_columns.iter().map(|&column| row[column]));
-        }
-    }
-    orphans.add(&gathered);
-    let (overall, orphans) = (overall.finish(), orphans.finish());
+    let marks = Tally::new(placements.iter().map(own));
+    let [overall, orphans] = overall_and_orphans(marks, &levels, &row_degrees, &column_degrees);
     for placement in &mut placements {
-        let (all, orphan) = (overall(own(placement)), orphans(own(placement)));
+        let (all, orphan) = (overall.pool(own(placement)), orphans.pool(own(placement)));
         placement.overall = all;
         placement.in_stratum = if placement.is_warm() {
             Pool {
@@ -60,14 +45,12 @@ pub(crate) fn place(scores: Array2<f64>, scale: f64, known: &Links, split: &Spli
         };
     }
 
-    let mut within = |group: &mut [Placement], line: ndarray::ArrayView1<f64>, pool: PoolOf| {
-        gathered.clear();
-        gathered.extend(line);
+    let within = |group: &mut [Placement], line: ArrayView1<f64>, pool: PoolOf| {
         let mut tally = Tally::new(group.iter().map(own));
-        tally.add(&gathered);
-        let standing = tally.finish();
+        tally.add(&line.to_vec());
+        let standings = tally.finish();
         for placement in group {
-            *pool(placement) = standing(own(placement));
+            *pool(placement) = standings.pool(own(placement));
         }
     };
     placements.sort_unstable_by_key(|placement| placement.link.column);
@@ -96,83 +79,177 @@ fn candidate_levels(
     known: &Links,
     split: &Split,
 ) -> Array2<f64> {
-    scores.mapv_inplace(|score| level(score, scale));
+    let cells = scores.as_slice_mut().expect("standard layout");
+    vectorized(
+        #[inline(always)]
+        || (cells.iter_mut()).for_each(|score| *score = level(*score, scale)),
+    );
     for link in known.pairs() {
         scores[link.cell()] = ABSENT;
     }
-    for (axis, members) in [&split.block.rows, &split.block.columns]
-        .into_iter()
-        .enumerate()
-    {
-        let lines = scores.axis_iter_mut(ndarray::Axis(axis));
-        for (mut line, _) in lines
-            .zip(members.iter().flatten())
-            .filter(|(_, held)| !**held)
-        {
-            line.fill(ABSENT);
+    for (axis, members) in [(0, &split.block.rows), (1, &split.block.columns)] {
+        let Some(members) = members else { continue };
+        for (mut line, &held_out) in scores.axis_iter_mut(Axis(axis)).zip(members) {
+            if !held_out {
+                line.fill(ABSENT);
+            }
         }
     }
     scores
 }
 
-/// Counts candidates against a few levels without sorting the candidates.
-#[derive(Clone)]
-struct Tally {
-    /// Distinct, descending.
-    marks: Vec<f64>,
-    /// For each mark, the candidates between it and the mark before, and those equal to it.
-    counts: Vec<(u32, u32)>,
-    candidates: u32,
+/// The standings among all candidates, and among those with an entity that has no training link.
+fn overall_and_orphans(
+    mut overall: Tally,
+    levels: &Array2<f64>,
+    row_degrees: &[u32],
+    column_degrees: &[u32],
+) -> [Standings; 2] {
+    let mut orphans = overall.clone();
+    let (cells, width) = (levels.as_slice().expect("standard layout"), levels.ncols());
+    overall.add(cells);
+    let empty_columns: Vec<usize> = (0..width).filter(|&c| column_degrees[c] == 0).collect();
+    let mut gathered = Vec::new();
+    for (row, &degree) in cells.chunks_exact(width).zip(row_degrees) {
+        if degree == 0 {
+            orphans.add(row);
+        } else if !empty_columns.is_empty() {
+            gathered.clear();
+            gathered.extend(empty_columns.iter().map(|&column| row[column]));
+            orphans.add(&gathered);
+        }
+    }
+    [overall.finish(), orphans.finish()]
 }
 
+/// Counts candidates against some levels, its marks, without sorting the candidates.
+#[derive(Clone)]
+struct Tally {
+    /// Distinct and descending. The last is [`ABSENT`], which all candidates are above.
+    marks: Vec<f64>,
+    /// For each mark, the levels between it and the mark before, and those equal to it.
+    counts: Vec<[u32; 2]>,
+}
+
+/// A finished tally, in which the first count of a mark is of all the levels above it.
+struct Standings(Tally);
+
 impl Tally {
+    /// Up to this many marks, comparing whole vectors with each is quicker than searching.
+    const FEW: usize = 24;
+    /// Levels that stay in the first-level cache while each mark passes over them.
+    const BLOCK: usize = 2048;
+    /// Searches that run side by side, so that their loads overlap.
+    const LANES: usize = 16;
+
     fn new(marks: impl Iterator<Item = f64>) -> Self {
-        let mut marks: Vec<f64> = marks.collect();
+        let mut marks: Vec<f64> = marks.chain([ABSENT]).collect();
         marks.sort_unstable_by(|a, b| b.total_cmp(a));
         marks.dedup();
         Self {
-            counts: vec![(0, 0); marks.len()],
+            counts: vec![[0; 2]; marks.len()],
             marks,
-            candidates: 0,
         }
     }
 
     fn add(&mut self, levels: &[f64]) {
-        if let [mark] = self.marks[..] {
-            let (mut above, mut tied, mut candidates) = (0_u64, 0_u64, 0_u64);
+        if self.marks.len() <= Self::FEW {
+            return vectorized(
+                #[inline(always)]
+                || {
+                    for block in levels.chunks(Self::BLOCK) {
+                        self.compare(block);
+                    }
+                },
+            );
+        }
+        let (chunks, rest) = levels.as_chunks::<{ Self::LANES }>();
+        chunks.iter().for_each(|chunk| self.search(chunk));
+        rest.iter().for_each(|&level| self.search(&[level]));
+    }
+
+    #[inline(always)]
+    fn compare(&mut self, levels: &[f64]) {
+        let mut seen = 0;
+        for (&mark, [between, equal]) in self.marks.iter().zip(&mut self.counts) {
+            let (mut above, mut tied) = (0_u64, 0_u64);
             for &level in levels {
                 above += u64::from(level > mark);
                 tied += u64::from(level == mark);
-                candidates += u64::from(level != ABSENT);
             }
-            self.counts[0].0 += above as u32;
-            self.counts[0].1 += tied as u32;
-            self.candidates += candidates as u32;
-            return;
-        }
-        for &level in levels.iter().filter(|&&level| level != ABSENT) {
-            self.candidates += 1;
-            let next = self.marks.partition_point(|&mark| mark > level);
-            if let Some(&mark) = self.marks.get(next) {
-                self.counts[next].0 += u32::from(level > mark);
-                self.counts[next].1 += u32::from(level == mark);
-            }
+            *between += (above - seen) as u32;
+            *equal += tied as u32;
+            seen = above + tied;
         }
     }
 
-    /// The pool of each mark.
-    fn finish(mut self) -> impl Fn(f64) -> Pool {
+    /// Bisects for the first mark that is not above each level.
+    #[inline(always)]
+    fn search<const N: usize>(&mut self, levels: &[f64; N]) {
+        let (mut firsts, mut length) = ([0; N], self.marks.len());
+        while length > 1 {
+            let half = length / 2;
+            for (first, &level) in firsts.iter_mut().zip(levels) {
+                let is_later = self.marks[*first + half - 1] > level;
+                *first = std::hint::select_unpredictable(is_later, *first + half, *first);
+            }
+            length -= half;
+        }
+        for (first, &level) in firsts.into_iter().zip(levels) {
+            self.counts[first][usize::from(level == self.marks[first])] += 1;
+        }
+    }
+
+    fn finish(mut self) -> Standings {
         let mut seen = 0;
-        for (above, tied) in &mut self.counts {
+        for [above, tied] in &mut self.counts {
             *above += seen;
             seen = *above + *tied;
         }
-        move |level| {
-            let (above, tied) = self.counts[self.marks.partition_point(|&mark| mark > level)];
-            Pool {
-                above,
-                tied,
-                candidates: self.candidates,
+        Standings(self)
+    }
+}
+
+impl Standings {
+    /// The pool of one of the marks.
+    fn pool(&self, mark: f64) -> Pool {
+        let Tally { marks, counts } = &self.0;
+        let [above, tied] = counts[marks.partition_point(|&other| other > mark)];
+        Pool {
+            above,
+            tied,
+            candidates: counts[marks.len() - 1][0],
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Seed;
+    use rand::RngExt;
+
+    #[test]
+    fn a_tally_of_few_or_many_marks_agrees_with_counting_level_by_level() {
+        let mut rng = Seed::new(1).rng("levels");
+        let mut draw = |count| -> Vec<f64> {
+            let level = |_| f64::from(rng.random_range(-150..150));
+            (0..count).map(level).collect()
+        };
+        let mut levels = draw(5003);
+        (levels.iter_mut().step_by(7)).for_each(|level| *level = ABSENT);
+        let count = |test: &dyn Fn(f64) -> bool| levels.iter().filter(|&&l| test(l)).count() as u32;
+        for marks in (1..70).chain([400]).map(draw) {
+            let mut tally = Tally::new(marks.iter().copied());
+            levels.chunks(4100).for_each(|part| tally.add(part));
+            let standings = tally.finish();
+            for mark in marks {
+                let expected = Pool {
+                    above: count(&|level| level > mark),
+                    tied: count(&|level| level == mark),
+                    candidates: count(&f64::is_finite),
+                };
+                assert_eq!(standings.pool(mark), expected);
             }
         }
     }

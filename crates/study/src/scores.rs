@@ -1,6 +1,7 @@
 //! Checks a model's scores before anything is ranked by them.
 
 use crate::{Axis, Background, Pair};
+use linkfold_numeric::vectorized;
 use ndarray::Array2;
 
 #[derive(Debug, thiserror::Error)]
@@ -48,25 +49,14 @@ pub fn rankable(
 /// The largest magnitude among the scores (1 if all are 0), or the first pair that is not finite.
 fn scale(scores: &Array2<f64>) -> Result<f64, Pair> {
     let cells = scores.as_slice().expect("scores are in standard layout");
-    // A product with 0 stays 0 unless a score is infinite or NaN. Lanes let this vectorise.
-    let (mut largest, mut poison) = ([0.0_f64; 8], [0.0_f64; 8]);
-    let mut take = |chunk: &[f64]| {
-        for ((largest, poison), score) in largest.iter_mut().zip(&mut poison).zip(chunk) {
-            *largest = if score.abs() > *largest {
-                score.abs()
-            } else {
-                *largest
-            };
-            *poison += score * 0.0;
-        }
-    };
-    let (chunks, rest) = cells.as_chunks::<8>();
-    chunks.iter().for_each(|chunk| take(chunk));
-    take(rest);
-    if poison != [0.0; 8] {
+    // The bits of magnitudes rise with them, and those of infinity and NaN are the highest.
+    let largest = f64::from_bits(vectorized(
+        #[inline(always)]
+        || (cells.iter()).fold(0, |most, score| score.abs().to_bits().max(most)),
+    ));
+    if !largest.is_finite() {
         let cell = cells.iter().take_while(|score| score.is_finite()).count();
         return Err(Pair::new(cell / scores.ncols(), cell % scores.ncols()));
     }
-    let largest = largest.into_iter().fold(0.0, f64::max);
     Ok(if largest > 0.0 { largest } else { 1.0 })
 }

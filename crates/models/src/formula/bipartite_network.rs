@@ -38,12 +38,12 @@ impl Parameters for BipartiteNetwork {
 impl Model for BipartiteNetwork {
     fn score(&self, training: &Training, context: &Context) -> Result<Array2<f64>, ModelError> {
         let meter = &meter(context, "neighbourhoods");
-        let [rows, columns] = training.neighbourhoods(|operations| meter.spend(operations))?;
+        let [rows, columns] = training.neighbourhoods(meter)?;
         let (left, right) = ((&rows, |_| self.weight), (|_| 1.0 - self.weight, &columns));
         Ok(two_sided(training.links(), left, right, meter)?)
     }
 
     fn memory(&self, background: &Background, links: usize) -> u64 {
-        footprint(background, links, 2, 1)
+        footprint(background, links, 2, 2)
     }
 }

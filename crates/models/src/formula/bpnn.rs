@@ -4,7 +4,7 @@
 //! Columns with the same links give the same outputs, so one input stands for each group of them.
 //! Activations are stored with an input to a row.
 
-use super::{cells, footprint, next_round, sparse_transpose, within};
+use super::{cells, footprint, next_round, within};
 use crate::registry::Parameters;
 use crate::{Context, Model, ModelError};
 use linkfold_numeric::{add_scaled, dot, sigmoid, vectorized};
@@ -167,7 +167,7 @@ impl Model for Bpnn {
         };
         let pairs = training.links().pairs().iter().map(to_group).collect();
         let links = Links::new((degrees.len(), groups.len()), pairs);
-        let inputs = sparse_transpose(&links, share);
+        let inputs = links.sparse_transpose(share);
         let input_totals: Vec<f64> = degrees.iter().map(|&d| f64::from(d > 0)).collect();
         let mean_over_links = |outputs: &Array2<f64>, of: fn(f64) -> f64| {
             let mut means = vec![0.0; degrees.len()];

@@ -2,7 +2,7 @@
 //! multiplicative updates, H ← H ∘ (C Yᵀ R W) / (C² H Wᵀ R² W + λH) and W likewise.
 
 use super::network::counted;
-use super::{Network, cells, factor_footprint, footprint, meter, repeat, sparse, within};
+use super::{Network, cells, factor_footprint, footprint, meter, repeat, within};
 use crate::registry::Parameters;
 use crate::{Context, Model, ModelError};
 use linkfold_numeric::linalg::{Meter, Stopped};
@@ -158,7 +158,10 @@ impl Model for Imc {
             f64::from(network.rows.sizes[link.row as usize])
                 * f64::from(network.columns.sizes[link.column as usize])
         };
-        let half = sparse(&network.links, members).times(columns.similarity.view(), meter)?;
+        let half = network
+            .links
+            .sparse(members)
+            .times(columns.similarity.view(), meter)?;
         let target = meter.product(rows.similarity.view(), half.view())?;
         repeat(context, self.rounds, |meter| {
             columns.update(&rows, target.t(), self.lambda, meter)?;

@@ -1,7 +1,7 @@
 //! KATZ: the Y block of Σ βˡ Aˡ, the damped count of walks in A = [R, Y; Yᵀ, C].
 
 use super::network::counted;
-use super::{Network, footprint, meter, sparse, sparse_transpose, two_sided, within};
+use super::{Network, footprint, meter, two_sided, within};
 use crate::registry::Parameters;
 use crate::{Context, Model, ModelError};
 use linkfold_study::{Background, Gip, Pair, Training};
@@ -81,7 +81,7 @@ impl Katz {
         }
         // [F; G] is the right-hand block column of βˡ Aˡ: F ← β (R F + Y G), G ← β (Yᵀ F + C G).
         // G lags, since the last one is not needed.
-        let (y, y_transposed) = (sparse(links, |_| 1.0), sparse_transpose(links, |_| 1.0));
+        let (y, y_transposed) = (links.sparse(|_| 1.0), links.sparse_transpose(|_| 1.0));
         let onward = |groups, walks| counted(groups, walks) * beta;
         let mut earlier_f = onward(&network.rows, links.dense::<f64>() * beta);
         let mut g = onward(&network.columns, columns * beta);

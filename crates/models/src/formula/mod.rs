@@ -9,7 +9,7 @@ mod katz;
 mod kron_rls;
 mod link_propagation;
 mod lrls;
-mod network;
+pub(crate) mod network;
 mod nrlmf;
 #[cfg(test)]
 mod tests;
@@ -17,7 +17,7 @@ mod tests;
 pub(crate) use {katz::Katz, link_propagation::LinkPropagation, lrls::Lrls, network::Network};
 
 use crate::{Context, Kind, ModelError};
-use linkfold_numeric::linalg::{Meter, Sparse, Stopped};
+use linkfold_numeric::linalg::{Meter, Stopped};
 use linkfold_study::{Axis, Background, Links, Pair};
 use ndarray::Array2;
 use std::{fmt::Display, ops::RangeInclusive};
@@ -76,19 +76,6 @@ impl From<Stopped> for ModelError {
     }
 }
 
-/// The matrix that has `weight` at each link.
-pub(crate) fn sparse(links: &Links, weight: impl Fn(Pair) -> f64) -> Sparse {
-    let cells = links.pairs().iter();
-    Sparse::new(links.shape(), cells.map(|&at| (at.cell(), weight(at))))
-}
-
-/// The transpose of [`sparse`].
-pub(crate) fn sparse_transpose(links: &Links, weight: impl Fn(Pair) -> f64) -> Sparse {
-    let (rows, columns) = links.shape();
-    let cell = |&at: &Pair| ((at.column as usize, at.row as usize), weight(at));
-    Sparse::new((columns, rows), links.pairs().iter().map(cell))
-}
-
 /// L A + B R for symmetric L and R, where A and B have the given weights at the links.
 fn two_sided(
     links: &Links,
@@ -96,14 +83,16 @@ fn two_sided(
     (b, right): (impl Fn(Pair) -> f64, &Array2<f64>),
     meter: &Meter,
 ) -> Result<Array2<f64>, Stopped> {
-    let mut sum = sparse(links, b).times(right.view(), meter)?;
+    let mut sum = links.sparse(b).times(right.view(), meter)?;
     let transposed = sum.view_mut().reversed_axes();
-    sparse_transpose(links, a).add_product(transposed, left.view(), meter)?;
+    links
+        .sparse_transpose(a)
+        .add_product(transposed, left.view(), meter)?;
     Ok(sum)
 }
 
 /// The cells of a matrix that was built in standard layout.
-fn cells(matrix: &mut Array2<f64>) -> &mut [f64] {
+pub(crate) fn cells(matrix: &mut Array2<f64>) -> &mut [f64] {
     matrix.as_slice_mut().expect("standard layout")
 }
 

@@ -5,7 +5,6 @@
 //! similarity is W^½ K W^½, and outside which it is 0. A formula in symmetric matrices therefore
 //! holds unchanged in that basis, and the members of a group tie exactly.
 
-use super::{sparse, sparse_transpose};
 use linkfold_numeric::linalg::{Eigen, Meter, Stopped};
 use linkfold_numeric::{dot, vectorized};
 use linkfold_study::{Axis, Gip, Groups, Links, Pair, Training};
@@ -123,10 +122,10 @@ impl<'a> Network<'a> {
         // The sparse product takes the larger side.
         let weight = |link| self.weight(link);
         if self.rows.len() > self.columns.len() {
-            let half = sparse_transpose(&self.links, weight).times(left.t(), meter)?;
+            let half = self.links.sparse_transpose(weight).times(left.t(), meter)?;
             meter.product(half.t(), right)
         } else {
-            let half = sparse(&self.links, weight).times(right, meter)?;
+            let half = self.links.sparse(weight).times(right, meter)?;
             meter.product(left, half.view())
         }
     }
@@ -196,7 +195,7 @@ pub(super) fn counted(groups: &Groups, mut matrix: Array2<f64>) -> Array2<f64> {
 }
 
 /// on_diagonal · I + factor · M
-pub(super) fn shifted(mut matrix: Array2<f64>, on_diagonal: f64, factor: f64) -> Array2<f64> {
+pub(crate) fn shifted(mut matrix: Array2<f64>, on_diagonal: f64, factor: f64) -> Array2<f64> {
     matrix *= factor;
     matrix.diag_mut().map_inplace(|value| *value += on_diagonal);
     matrix

@@ -1,6 +1,7 @@
 //! The Gaussian interaction profile kernel: K(i,j) = exp(−‖Yᵢ − Yⱼ‖² / mean‖Y·‖²).
 
 use crate::{Axis, Links, Pair};
+use linkfold_numeric::{exp, vectorized};
 use ndarray::Array2;
 
 /// Which form of GIP enters a combined similarity.
@@ -39,39 +40,45 @@ pub(super) fn between(links: &Links, axis: Axis, form: Gip, entities: &[u32]) ->
         .map(|own| profiles.of(own).len() as u32)
         .collect();
 
-    // Distances are whole numbers, and few of them occur, so each is worked out on first use.
+    let size = entities.len();
     let mean = links.len().max(1) as f64 / count as f64;
-    let most = 2 * degrees.iter().max().unwrap_or(&0);
-    let mut kernel = vec![f64::NAN; most as usize + 1];
-    let mut values = Vec::with_capacity(entities.len() * entities.len());
-    let mut distances = vec![0; entities.len()];
-    for (own, own_degree) in degrees.iter().enumerate() {
-        for (distance, degree) in distances.iter_mut().zip(&degrees) {
-            *distance = own_degree + degree;
-        }
-        for &shared in profiles.of(own) {
-            for &other in holders.of(shared as usize) {
-                distances[other as usize] -= 2;
-            }
-        }
-        values.extend(distances.iter().map(|&distance| {
-            let value = &mut kernel[distance as usize];
-            if value.is_nan() {
+    let mut matrix = Array2::zeros((size, size));
+    let mut distances = vec![0; size];
+    vectorized(
+        #[inline(always)]
+        || {
+            // Distances are whole numbers, so the kernel is a table.
+            let most = 2 * *degrees.iter().max().unwrap_or(&0) as usize;
+            let mut kernel = vec![0.0; most + 1];
+            for (distance, value) in (0..).zip(&mut kernel) {
                 *value = form.at(f64::from(distance) / mean);
             }
-            *value
-        }));
-    }
-    Array2::from_shape_vec((entities.len(), entities.len()), values).expect("a value for each pair")
+            for (own, mut row) in matrix.outer_iter_mut().enumerate() {
+                for (distance, degree) in distances.iter_mut().zip(&degrees) {
+                    *distance = degrees[own] + degree;
+                }
+                for &shared in profiles.of(own) {
+                    for &other in holders.of(shared as usize) {
+                        distances[other as usize] -= 2;
+                    }
+                }
+                let row = row.as_slice_mut().expect("standard layout");
+                for (value, &distance) in row.iter_mut().zip(&distances) {
+                    *value = kernel[distance as usize];
+                }
+            }
+        },
+    );
+    matrix
 }
 
 impl Gip {
-    #[cold]
+    #[inline(always)]
     fn at(self, distance: f64) -> f64 {
-        let plain = libm::exp(-distance);
+        let plain = exp(-distance);
         match self {
             Self::Plain => plain,
-            Self::Squashed => 1.0 / (1.0 + 9999.0 * libm::exp(-15.0 * plain)),
+            Self::Squashed => 1.0 / (1.0 + 9999.0 * exp(-15.0 * plain)),
         }
     }
 }

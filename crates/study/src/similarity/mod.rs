@@ -9,7 +9,8 @@ mod tests;
 pub use gip::{Gip, gip};
 pub use groups::Groups;
 
-use crate::{Axis, Background, EntityType, Links, Training};
+use crate::{Axis, Background, EntityType, Links, Supplied, Training};
+use linkfold_numeric::{add_scaled, vectorized};
 use ndarray::{Array2, ArrayView2};
 
 impl Training {
@@ -67,24 +68,38 @@ impl Background {
         mut matrix: Array2<f64>,
         rule: impl Fn(f64, f64, f64) -> f64,
     ) -> Array2<f64> {
-        let (mut sums, mut counts) = (Vec::new(), Vec::new());
-        for (&a, mut row) in entities.iter().zip(matrix.outer_iter_mut()) {
-            sums.clear();
-            counts.clear();
-            for supplied in self.supplied(of).filter(|s| s.covered[a as usize]) {
-                sums.resize(entities.len(), 0.0);
-                counts.resize(entities.len(), 0.0);
-                let values = supplied.values.row(a as usize);
-                for ((&b, sum), count) in entities.iter().zip(&mut sums).zip(&mut counts) {
-                    *sum += values[b as usize];
-                    *count += f64::from(supplied.covered[b as usize]);
-                }
-            }
-            let row = row.as_slice_mut().expect("standard layout");
-            for ((value, &sum), &count) in row.iter_mut().zip(&sums).zip(&counts) {
-                *value = rule(*value, sum, count);
-            }
+        let covers = |supplied: &Supplied| -> Vec<f64> {
+            let covered = |&entity: &u32| f64::from(supplied.covered[entity as usize]);
+            entities.iter().map(covered).collect()
+        };
+        let sources: Vec<_> = self.supplied(of).map(|s| (&s.values, covers(s))).collect();
+        if sources.is_empty() {
+            return matrix;
         }
+        let is_everyone = entities.len() == self.count(of) && entities.is_sorted();
+        let [mut sums, mut counts] = [(); 2].map(|()| vec![0.0; entities.len()]);
+        vectorized(
+            #[inline(always)]
+            || {
+                for (own, mut row) in matrix.outer_iter_mut().enumerate() {
+                    sums.fill(0.0);
+                    counts.fill(0.0);
+                    for (values, covered) in sources.iter().filter(|source| source.1[own] > 0.0) {
+                        let values = values.row(entities[own] as usize);
+                        match values.as_slice() {
+                            Some(values) if is_everyone => add_scaled(&mut sums, 1.0, values),
+                            _ => (sums.iter_mut().zip(entities))
+                                .for_each(|(sum, &other)| *sum += values[other as usize]),
+                        }
+                        add_scaled(&mut counts, 1.0, covered);
+                    }
+                    let row = row.as_slice_mut().expect("standard layout");
+                    for ((value, &sum), &count) in row.iter_mut().zip(&sums).zip(&counts) {
+                        *value = rule(*value, sum, count);
+                    }
+                }
+            },
+        );
         matrix
     }
 }

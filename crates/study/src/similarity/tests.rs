@@ -1,4 +1,5 @@
 use crate::*;
+use linkfold_numeric::linalg::Meter;
 use ndarray::{Array2, array};
 use std::sync::Arc;
 
@@ -101,7 +102,7 @@ fn entities_with_no_common_neighbour_take_the_similarity_of_their_neighbours() {
     let pairs = [(0, 0), (1, 0), (1, 1), (2, 1)].map(|(r, c)| Pair::new(r, c));
     let path = Links::new((5, 3), pairs.to_vec());
     let training = training(vec![]).leaking(Arc::new(path));
-    let [rows, columns] = training.neighbourhoods(|_| Ok::<_, ()>(())).unwrap();
+    let [rows, columns] = training.neighbourhoods(&Meter::new(|| true, || 1)).unwrap();
     let (near, far) = (0.5_f64.sqrt(), 1.0 / 3.0);
     let expected = array![[1.0, near, far, 0.0, 0.0], [near, 1.0, near, 0.0, 0.0]];
     assert_close(&rows.slice_move(ndarray::s![..2, ..]), &expected);
