@@ -55,8 +55,7 @@ pub struct Kind {
     pub summary: &'static str,
     pub source: &'static str,
     pub departures: &'static str,
-    /// Each parameter's name and meaning.
-    pub meanings: &'static [(&'static str, &'static str)],
+    meanings: &'static [(&'static str, &'static str)],
     pub threshold: Option<f64>,
     read: fn(Table) -> Result<Built, String>,
     trials: fn() -> Vec<Table>,
@@ -93,6 +92,12 @@ impl Kind {
                     suggestion(name, known)
                 ))
             })
+    }
+
+    /// Each parameter's name, default and meaning.
+    pub fn parameters(&self) -> impl Iterator<Item = (&'static str, Value, &'static str)> {
+        let (_, defaults) = (self.read)(Table::new()).expect("a model accepts its own defaults");
+        (self.meanings.iter()).map(move |&(name, meaning)| (name, defaults[name].clone(), meaning))
     }
 
     /// Checks the parameters that a study gave, and fills in the rest.
