@@ -1,9 +1,8 @@
 """A scikit-learn random forest on the two entities' similarities."""
 
+import linkfold
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
-
-import linkfold
 
 
 @linkfold.model(version="1")

@@ -1,8 +1,7 @@
 """PyTorch: a linear encoder of each side's similarities, and the product of the two codes."""
 
-import torch
-
 import linkfold
+import torch
 
 
 @linkfold.model(version="1")
