@@ -130,11 +130,16 @@ impl Links {
     pub fn without(&self, hidden: &[Pair]) -> Self {
         let mut hidden = hidden.to_vec();
         hidden.sort_unstable();
-        let mut hidden = hidden.into_iter().peekable();
-        self.filtered(|pair| {
-            while hidden.next_if(|&earlier| earlier < pair).is_some() {}
-            hidden.peek() != Some(&pair)
-        })
+        let (mut pairs, mut rest) = (Vec::with_capacity(self.len()), self.pairs.as_slice());
+        for pair in hidden {
+            if let Ok(at) = rest.binary_search(&pair) {
+                pairs.extend_from_slice(&rest[..at]);
+                rest = &rest[at + 1..];
+            }
+        }
+        pairs.extend_from_slice(rest);
+        let shape = self.shape;
+        Self { shape, pairs }
     }
 
     /// The 0/1 matrix.

@@ -1,7 +1,7 @@
 //! The Gaussian interaction profile kernel: K(i,j) = exp(−‖Yᵢ − Yⱼ‖² / mean‖Y·‖²).
 
 use crate::{Axis, Links, Pair};
-use linkfold_numeric::{exp, vectorized};
+use linkfold_numeric::exp_each;
 use ndarray::Array2;
 
 /// Which form of GIP enters a combined similarity.
@@ -36,50 +36,43 @@ pub(super) fn between(links: &Links, axis: Axis, form: Gip, entities: &[u32]) ->
     kept_links.extend(links.pairs().iter().filter_map(kept));
     let profiles = Lists::new(entities.len(), kept_links.iter().copied());
     let holders = Lists::new(others, kept_links.iter().map(|&(own, other)| (other, own)));
-    let degrees: Vec<u32> = (0..entities.len())
-        .map(|own| profiles.of(own).len() as u32)
-        .collect();
+    let degrees: Vec<u32> = profiles.starts.windows(2).map(|at| at[1] - at[0]).collect();
+    let most = 2 * degrees.iter().max().unwrap_or(&0);
+    let kernel = form.table(most, links.len().max(1) as f64 / count as f64);
 
     let size = entities.len();
-    let mean = links.len().max(1) as f64 / count as f64;
-    let mut matrix = Array2::zeros((size, size));
-    let mut distances = vec![0; size];
-    vectorized(
-        #[inline(always)]
-        || {
-            // Distances are whole numbers, so the kernel is a table.
-            let most = 2 * *degrees.iter().max().unwrap_or(&0) as usize;
-            let mut kernel = vec![0.0; most + 1];
-            for (distance, value) in (0..).zip(&mut kernel) {
-                *value = form.at(f64::from(distance) / mean);
+    let mut values = Vec::with_capacity(size * size);
+    let distances = &mut vec![0; size][..];
+    for (own, own_degree) in degrees.iter().enumerate() {
+        for (distance, degree) in distances.iter_mut().zip(&degrees) {
+            *distance = own_degree + degree;
+        }
+        for &shared in profiles.of(own) {
+            for &other in holders.of(shared as usize) {
+                distances[other as usize] -= 2;
             }
-            for (own, mut row) in matrix.outer_iter_mut().enumerate() {
-                for (distance, degree) in distances.iter_mut().zip(&degrees) {
-                    *distance = degrees[own] + degree;
-                }
-                for &shared in profiles.of(own) {
-                    for &other in holders.of(shared as usize) {
-                        distances[other as usize] -= 2;
-                    }
-                }
-                let row = row.as_slice_mut().expect("standard layout");
-                for (value, &distance) in row.iter_mut().zip(&distances) {
-                    *value = kernel[distance as usize];
-                }
-            }
-        },
-    );
-    matrix
+        }
+        let kernel = &kernel[..=most as usize];
+        values.extend(
+            distances
+                .iter()
+                .map(move |&at| kernel[at.min(most) as usize]),
+        );
+    }
+    Array2::from_shape_vec((size, size), values).expect("a value for each pair")
 }
 
 impl Gip {
-    #[inline(always)]
-    fn at(self, distance: f64) -> f64 {
-        let plain = exp(-distance);
-        match self {
-            Self::Plain => plain,
-            Self::Squashed => 1.0 / (1.0 + 9999.0 * exp(-15.0 * plain)),
+    /// The kernel at each squared distance up to `most`; between 0/1 profiles they are whole.
+    fn table(self, most: u32, mean: f64) -> Vec<f64> {
+        let mut table: Vec<f64> = (0..most + 1).map(|at| -f64::from(at) / mean).collect();
+        exp_each(&mut table);
+        if self == Self::Squashed {
+            table.iter_mut().for_each(|plain| *plain *= -15.0);
+            exp_each(&mut table);
+            (table.iter_mut()).for_each(|power| *power = (1.0 + 9999.0 * *power).recip());
         }
+        table
     }
 }
 
