@@ -193,7 +193,7 @@ def bpnn(fold, rng, learning_rate=0.1, tolerance=0.001, epochs=1000):
             break
         last_error = error
         delta1 = mean_over_links(1 - hidden**2) * (w2 @ delta2)
-        w2 += np.outer(hidden.sum(axis=1), learning_rate * delta2)
+        w2 += np.outer((fold.y * hidden).sum(axis=1), learning_rate * delta2)
         w1 += np.outer(x.sum(axis=1), learning_rate * delta1)
         b1, b2 = b1 + learning_rate * delta1, b2 + learning_rate * delta2
     return outputs

@@ -27,7 +27,8 @@ impl Parameters for BiRandomWalk {
     const KIND: &str = "bi-random-walk";
     const SUMMARY: &str = "Walks from the links along both similarities, with restarts";
     const SOURCE: &str = "BiRWHMDA (Zou et al., PLoS ONE 2017)";
-    const DEPARTURES: &str = "Both sides take the same number of steps.";
+    const DEPARTURES: &str = "Both sides take the same number of steps. Negative similarities are \
+        normalised as in `lrls`.";
     const MEANINGS: &[(&str, &str)] = &[
         ("alpha", "the chance of walking on rather than restarting"),
         ("steps", "the number of steps"),

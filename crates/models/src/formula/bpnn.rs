@@ -7,9 +7,10 @@
 use super::{cells, footprint, next_round, within};
 use crate::registry::Parameters;
 use crate::{Context, Model, ModelError};
+use linkfold_numeric::linalg::Sparse;
 use linkfold_numeric::{add_scaled, dot, sigmoid, vectorized};
-use linkfold_study::{Axis, Background, Links, Pair, Training};
-use ndarray::{Array1, Array2};
+use linkfold_study::{Axis, Background, Groups, Links, Pair, Training};
+use ndarray::Array2;
 use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
 
@@ -102,7 +103,21 @@ impl Layer {
         sums
     }
 
-    /// W(i,j) += rate δ(j) total(i), where total(i) sums node i below over all inputs.
+    /// The deltas of the layer below: its `slopes` ∘ W δ.
+    fn passed_back(&mut self, deltas: &[f64], mut slopes: Vec<f64>) -> Vec<f64> {
+        let rows = cells(&mut self.weights).chunks_exact(deltas.len());
+        vectorized(
+            #[inline(always)]
+            || {
+                for (slope, weights) in slopes.iter_mut().zip(rows) {
+                    *slope *= dot(weights, deltas);
+                }
+            },
+        );
+        slopes
+    }
+
+    /// W(i,j) += rate δ(j) total(i), where total(i) sums node i below over the links of row i.
     fn learn(&mut self, rate: f64, deltas: &[f64], totals: &[f64]) {
         let rows = cells(&mut self.weights).chunks_exact_mut(deltas.len());
         vectorized(
@@ -155,29 +170,63 @@ fn rescale(values: &mut [f64], bound: f64, then: impl Fn(f64) -> f64) {
     );
 }
 
-impl Model for Bpnn {
-    fn score(&self, training: &Training, context: &Context) -> Result<Array2<f64>, ModelError> {
+/// X, with one input for each group of alike columns.
+struct Inputs {
+    groups: Groups,
+    /// From the rows to the groups.
+    links: Links,
+    /// The rows' numbers of links.
+    degrees: Vec<f64>,
+    /// Xᵀ
+    matrix: Sparse,
+}
+
+impl Inputs {
+    fn new(training: &Training) -> Self {
         let groups = training.groups(Axis::Columns);
-        let sizes: Array1<f64> = groups.sizes.iter().map(|&size| size.into()).collect();
-        let degrees = training.links().degrees().0;
-        let share = |link: Pair| f64::from(degrees[link.row as usize]).recip();
+        let degrees: Vec<f64> = (training.links().degrees().0.into_iter())
+            .map(f64::from)
+            .collect();
         let to_group = |link: &Pair| Pair {
             column: groups.of[link.column as usize],
             ..*link
         };
         let pairs = training.links().pairs().iter().map(to_group).collect();
         let links = Links::new((degrees.len(), groups.len()), pairs);
-        let inputs = links.sparse_transpose(share);
-        let input_totals: Vec<f64> = degrees.iter().map(|&d| f64::from(d > 0)).collect();
-        let mean_over_links = |outputs: &Array2<f64>, of: fn(f64) -> f64| {
-            let mut means = vec![0.0; degrees.len()];
-            for &link in links.pairs() {
-                let (row, group) = link.cell();
-                means[row] += of(outputs[(group, row)]) * sizes[group] * share(link);
-            }
-            means
-        };
+        let matrix = links.sparse_transpose(|link| degrees[link.row as usize].recip());
+        Self {
+            groups,
+            links,
+            degrees,
+            matrix,
+        }
+    }
 
+    /// For each node, the sum of `of(activation)` over the links of its row.
+    fn sums(&self, activations: &Array2<f64>, of: impl Fn(f64) -> f64) -> Vec<f64> {
+        let term = |link: &Pair| {
+            let (row, group) = link.cell();
+            of(activations[(group, row)]) * f64::from(self.groups.sizes[group])
+        };
+        self.links
+            .by_row()
+            .map(|own| own.iter().map(term).sum())
+            .collect()
+    }
+
+    /// The means of the same, and 0 for a row with no link.
+    fn means(&self, activations: &Array2<f64>, of: impl Fn(f64) -> f64) -> Vec<f64> {
+        let sums = self.sums(activations, of).into_iter();
+        (sums.zip(&self.degrees))
+            .map(|(sum, degree)| sum / degree.max(1.0))
+            .collect()
+    }
+}
+
+impl Model for Bpnn {
+    fn score(&self, training: &Training, context: &Context) -> Result<Array2<f64>, ModelError> {
+        let inputs = Inputs::new(training);
+        let input_totals: Vec<f64> = inputs.degrees.iter().map(|d| d.min(1.0)).collect();
         let rng = &mut context.seed.rng("start");
         let mut first = Layer::new(training.gip(Axis::Rows), rng);
         let mut second = Layer::new(first.weights.clone(), rng);
@@ -187,34 +236,29 @@ impl Model for Bpnn {
             epoch += 1;
             first.rescale();
             second.rescale();
-            let hidden = first.activate(inputs.times(first.weights.view(), meter)?);
+            let hidden = first.activate(inputs.matrix.times(first.weights.view(), meter)?);
             let outputs = second.activate(meter.product(hidden.view(), second.weights.view())?);
-            let output_deltas = mean_over_links(&outputs, |o| (1.0 - o * o) * (1.0 - o));
-            let error = output_deltas.iter().map(|d| d.abs()).sum::<f64>() / degrees.len() as f64;
+            let output_deltas = inputs.means(&outputs, |o| (1.0 - o * o) * (1.0 - o));
+            let error =
+                output_deltas.iter().map(|d| d.abs()).sum::<f64>() / output_deltas.len() as f64;
             let is_rising = epoch > SETTLING && error > last_error;
-            if error <= self.tolerance || is_rising || epoch == self.epochs {
+            let is_last = epoch == self.epochs || context.monitor.has_seen_enough();
+            if error <= self.tolerance || is_rising || is_last {
                 break outputs;
             }
             last_error = error;
 
-            let mut hidden_deltas = mean_over_links(&hidden, |h| 1.0 - h * h);
-            let onward = cells(&mut second.weights).chunks_exact(degrees.len());
-            vectorized(
-                #[inline(always)]
-                || {
-                    for (delta, weights) in hidden_deltas.iter_mut().zip(onward) {
-                        *delta *= dot(weights, &output_deltas);
-                    }
-                },
+            let slopes = inputs.means(&hidden, |h| 1.0 - h * h);
+            let hidden_deltas = second.passed_back(&output_deltas, slopes);
+            second.learn(
+                self.learning_rate,
+                &output_deltas,
+                &inputs.sums(&hidden, |h| h),
             );
-            let mut totals = Array1::zeros(degrees.len());
-            for (row, &size) in hidden.outer_iter().zip(&sizes) {
-                totals.scaled_add(size, &row);
-            }
-            second.learn(self.learning_rate, &output_deltas, &totals.to_vec());
             first.learn(self.learning_rate, &hidden_deltas, &input_totals);
         };
-        let score = |(row, column): (usize, usize)| outputs[(groups.of[column] as usize, row)];
+        let score =
+            |(row, column): (usize, usize)| outputs[(inputs.groups.of[column] as usize, row)];
         Ok(Array2::from_shape_fn(training.links().shape(), score))
     }
 

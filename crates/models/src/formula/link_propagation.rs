@@ -36,7 +36,8 @@ impl Parameters for LinkPropagation {
     const SUMMARY: &str = "Spreads each link to similar pairs, over both similarities at once";
     const SOURCE: &str = "The propagation step of the boosted-trees paper (IRJET 9(7), 2022)";
     const DEPARTURES: &str = "The paper decomposes the similarities themselves; linkfold \
-        normalises them first, as the propagation method that it cites does.";
+        normalises them first, as the propagation method that it cites does. Negative \
+        similarities are treated as in `lrls`.";
     const MEANINGS: &[(&str, &str)] = &[("sigma", "how far a link spreads")];
 
     fn checked(self) -> Result<Self, String> {
