@@ -77,9 +77,9 @@ fn scores_are_finite_on_tiny_empty_full_and_indefinite_studies() {
 #[test]
 fn a_parameter_out_of_range_is_refused_by_name() {
     for kind in kinds() {
-        for (name, _) in kind.meanings {
+        for name in kind.trials()[0].parameters.keys() {
             for value in [json!(-1), json!(4_000_000_000_u32)] {
-                let given = json!({ *name: value });
+                let given = json!({ name: value });
                 let error = kind.setting(given.as_object().unwrap()).unwrap_err();
                 assert!(error.0.contains(&format!("`{name} = {value}`")), "{error}");
             }
