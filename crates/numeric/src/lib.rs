@@ -6,6 +6,7 @@
 
 mod denormals;
 pub mod linalg;
+pub mod neural;
 mod product;
 mod real;
 mod simd;

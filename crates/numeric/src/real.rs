@@ -1,13 +1,19 @@
 //! The two floating-point types, and their elementary functions as branch-free polynomials.
 
-use crate::product::{Update, multiply};
+use crate::product::{Picks, Update, multiply};
 use ndarray::{ArrayView2, ArrayViewMut2, NdFloat};
 
 /// `f32` or `f64`.
 pub trait Real: NdFloat + bytemuck::Pod {
     /// The way into the product kernel, which is compiled once for each type.
     #[doc(hidden)]
-    fn multiply(c: ArrayViewMut2<Self>, a: ArrayView2<Self>, b: ArrayView2<Self>, update: Update);
+    fn multiply(
+        c: ArrayViewMut2<Self>,
+        a: ArrayView2<Self>,
+        b: ArrayView2<Self>,
+        update: Update,
+        picks: Picks,
+    );
 
     #[doc(hidden)]
     fn polynomial_exp(self) -> Self;
@@ -40,8 +46,14 @@ macro_rules! real {
     ($t:ident, range: $least:expr => $most:expr, ln_2: $high:expr, $low:expr, terms: $terms:expr) => {
         impl Real for $t {
             #[inline(never)]
-            fn multiply(c: ArrayViewMut2<$t>, a: ArrayView2<$t>, b: ArrayView2<$t>, how: Update) {
-                multiply(c, a, b, how);
+            fn multiply(
+                c: ArrayViewMut2<$t>,
+                a: ArrayView2<$t>,
+                b: ArrayView2<$t>,
+                update: Update,
+                picks: Picks,
+            ) {
+                multiply(c, a, b, update, picks);
             }
 
             /// eˣ = 2ⁿ eʳ, with n the integer nearest x / ln 2 and r = x − n ln 2.

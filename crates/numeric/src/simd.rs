@@ -2,6 +2,15 @@
 
 use pulp::{Arch, Simd, WithSimd};
 
+/// Storage on which no vector straddles two cache lines.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct CacheLine([u8; 64]);
+
+impl CacheLine {
+    pub const ZERO: Self = Self([0; 64]);
+}
+
 /// Runs plain loops compiled for the best instruction set of this CPU.
 ///
 /// Mark the closure, and all that it calls, `#[inline(always)]`: only inlined code is compiled
@@ -9,7 +18,7 @@ use pulp::{Arch, Simd, WithSimd};
 /// because the compiler neither reorders nor fuses floating-point operations.
 #[inline(always)]
 pub fn vectorized<R>(loops: impl FnOnce() -> R) -> R {
-    Arch::new().dispatch(loops)
+    dispatch(loops)
 }
 
 /// Runs a kernel that is generic over the vector width on the widest vectors of this CPU.

@@ -1,6 +1,6 @@
 //! What the tests of this crate share: random data, and running a kernel at every vector width.
 
-use crate::Real;
+use crate::{Real, neural::Layer};
 use ndarray::Array2;
 use pulp::{Arch, Simd, WithSimd};
 use rand::{RngExt, SeedableRng};
@@ -53,6 +53,22 @@ pub fn same_at_every_width<R: PartialEq + Debug>(work: impl Fn() -> R) -> R {
 pub fn random<T: Real>(shape: (usize, usize), seed: u64) -> Array2<T> {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
     Array2::from_shape_simple_fn(shape, || T::from(rng.random_range(-1.0..1.0f64)).unwrap())
+}
+
+/// For each shape, small weights and then a row of biases.
+pub fn random_layers(shapes: &[(usize, usize)]) -> Vec<Array2<f32>> {
+    let layer = |(&(inputs, outputs), seed): (&(usize, usize), u64)| {
+        random::<f32>((inputs + 1, outputs), seed) / (inputs as f32).sqrt()
+    };
+    shapes.iter().zip(100..).map(layer).collect()
+}
+
+pub fn views_of(layers: &[Array2<f32>]) -> Vec<Layer<'_>> {
+    let views = layers.iter().map(|rows| {
+        let (weights, bias) = (rows.as_slice().unwrap()).split_at(rows.len() - rows.ncols());
+        Layer { weights, bias }
+    });
+    views.collect()
 }
 
 /// The bits of half the least normal number.

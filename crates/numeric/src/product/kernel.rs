@@ -2,9 +2,9 @@
 //! it from the first level, and each tile of C stays in registers along the inner index.
 #![allow(unsafe_code)]
 
-use super::Update;
+use super::{Picks, Update, strided::Strided};
 use crate::Real;
-use crate::simd::{dispatch, many_registers};
+use crate::simd::{CacheLine, dispatch, many_registers};
 use ndarray::{ArrayView2, ArrayViewMut2, Axis};
 use pulp::{Simd, WithSimd};
 use std::cell::RefCell;
@@ -17,14 +17,10 @@ const BREADTH: usize = 1024;
 /// The most lanes in one row of a tile.
 const TILE_LANES: usize = 64;
 
-#[derive(Clone, Copy)]
-#[repr(C, align(64))]
-struct CacheLine([u8; 64]);
-
 thread_local! {
     /// Room for a block of B, and then for the rows of A that meet it.
     static PACKED: RefCell<Vec<CacheLine>> =
-        RefCell::new(vec![CacheLine([0; 64]); DEPTH * (BREADTH / 64 + 1)]);
+        RefCell::new(vec![CacheLine::ZERO; DEPTH * (BREADTH / 64 + 1)]);
 }
 
 /// The vector operations that the kernel needs of a number type.
@@ -57,72 +53,45 @@ macro_rules! element {
 element!(f32, f32s, splat_f32s, mul_add_f32s);
 element!(f64, f64s, splat_f64s, mul_add_f64s);
 
-/// A matrix as a pointer, and the steps to the next row and to the next column.
-#[derive(Clone, Copy)]
-struct Strided<T> {
-    first: *mut T,
-    down: isize,
-    across: isize,
-}
-
-impl<T: Real> Strided<T> {
-    fn new(first: *const T, strides: &[isize]) -> Self {
-        Self {
-            first: first.cast_mut(),
-            down: strides[0],
-            across: strides[1],
-        }
-    }
-
-    #[inline(always)]
-    fn at(self, row: usize, column: usize) -> *mut T {
-        (self.first).wrapping_offset(row as isize * self.down + column as isize * self.across)
-    }
-
-    #[inline(always)]
-    fn from(self, row: usize, column: usize) -> Self {
-        let first = self.at(row, column);
-        Self { first, ..self }
-    }
-
-    /// Copies `sign` times the first `rows` × `columns` of `source` here.
-    #[inline(always)]
-    unsafe fn copy(self, source: Self, rows: usize, columns: usize, sign: T) {
-        for row in 0..rows {
-            for column in 0..columns {
-                // SAFETY: the caller says that both matrices are this large.
-                unsafe { *self.at(row, column) = sign * *source.at(row, column) };
-            }
-        }
-    }
-}
-
 pub(crate) fn multiply<T: Element>(
     mut c: ArrayViewMut2<T>,
     a: ArrayView2<T>,
     b: ArrayView2<T>,
     update: Update,
+    picks: Picks,
 ) {
     let (mut a, mut b) = (a.view(), b.view());
-    assert_eq!(a.ncols(), b.nrows(), "the inner sizes of a product differ");
-    assert_eq!(c.dim(), (a.nrows(), b.ncols()), "a product does not fit");
-    if a.ncols() == 0 && update == Update::Replace {
-        c.fill(T::zero());
+    let count = |picks: Option<&[usize]>, all: usize| {
+        let outside = picks.into_iter().flatten().any(|&row| row >= all);
+        assert!(!outside, "a picked row does not exist");
+        picks.map_or(all, <[usize]>::len)
+    };
+    let mut shape = (count(picks.a, a.nrows()), a.ncols(), b.ncols());
+    let (inner, result) = (
+        count(picks.b, b.nrows()),
+        (count(picks.c, c.nrows()), c.ncols()),
+    );
+    assert_eq!(shape.1, inner, "the inner sizes of a product differ");
+    assert_eq!(result, (shape.0, shape.2), "a product does not fit");
+    if inner == 0 && update == Update::Replace {
+        (0..shape.0).for_each(|row| c.row_mut(picks.c.map_or(row, |c| c[row])).fill(T::zero()));
     }
-    if c.is_empty() || a.is_empty() {
+    if shape.0 == 0 || shape.1 == 0 || shape.2 == 0 {
         return;
     }
     // Vectors run along the rows of C, so let those be the contiguous direction: Cᵀ = Bᵀ Aᵀ.
-    if c.ncols() == 1 || c.nrows() > 1 && c.stride_of(Axis(0)) == 1 {
+    let by_columns = c.ncols() == 1 || c.nrows() > 1 && c.stride_of(Axis(0)) == 1;
+    if by_columns && picks == Picks::default() {
         c.reverse_axes();
+        shape = (shape.2, shape.1, shape.0);
         (a, b) = (b.reversed_axes(), a.reversed_axes());
     }
     PACKED.with_borrow_mut(|packed| {
         dispatch(Product {
-            shape: (a.nrows(), a.ncols(), b.ncols()),
-            c: Strided::new(c.as_mut_ptr(), c.strides()),
-            a: Strided::new(a.as_ptr(), a.strides()),
-            b: Strided::new(b.as_ptr(), b.strides()),
+            shape,
+            c: Strided::new(c.as_mut_ptr(), c.strides()).picking(picks.c),
+            a: Strided::new(a.as_ptr(), a.strides()).picking(picks.a),
+            b: Strided::new(b.as_ptr(), b.strides()).picking(picks.b),
             update,
             packed: packed.as_mut_ptr().cast(),
         });
@@ -131,16 +100,16 @@ pub(crate) fn multiply<T: Element>(
 
 /// Invariant: the matrices are as large as `shape` says, C overlaps nothing, and `packed` is the
 /// room of [`PACKED`].
-struct Product<T> {
+struct Product<'a, T> {
     shape: (usize, usize, usize),
-    c: Strided<T>,
-    a: Strided<T>,
-    b: Strided<T>,
+    c: Strided<'a, T>,
+    a: Strided<'a, T>,
+    b: Strided<'a, T>,
     update: Update,
     packed: *mut T,
 }
 
-impl<T: Element> WithSimd for Product<T> {
+impl<T: Element> WithSimd for Product<'_, T> {
     type Output = ();
 
     #[inline(always)]
@@ -158,6 +127,7 @@ impl<T: Element> WithSimd for Product<T> {
                     columns: breadth.min(columns - left),
                     in_place: rows <= TILE_ROWS
                         && self.b.across == 1
+                        && self.b.picks.is_none()
                         && self.update != Update::Subtract,
                     fresh: start == 0 && self.update == Update::Replace,
                 };
@@ -185,8 +155,8 @@ fn even_share(total: usize, most: usize) -> usize {
 }
 
 /// A part of B, packed as one panel for each column of tiles.
-struct Block<T> {
-    b: Strided<T>,
+struct Block<'a, T> {
+    b: Strided<'a, T>,
     packed: *mut T,
     depth: usize,
     columns: usize,
@@ -196,7 +166,7 @@ struct Block<T> {
     fresh: bool,
 }
 
-impl<T: Element> Block<T> {
+impl<T: Element> Block<'_, T> {
     const fn lanes<S: Simd>() -> usize {
         size_of::<T::Vector<S>>() / size_of::<T>()
     }
@@ -206,7 +176,7 @@ impl<T: Element> Block<T> {
     }
 
     #[inline(always)]
-    fn panel<S: Simd>(&self, left: usize) -> Strided<T> {
+    fn panel<S: Simd>(&self, left: usize) -> Strided<'static, T> {
         let strides = [Self::tile_width::<S>() as isize, 1];
         Strided::new(self.packed.wrapping_add(left * self.depth), &strides)
     }
@@ -300,7 +270,7 @@ impl<T: Element> Block<T> {
         ROWS
     }
 
-    /// `ROWS` × `VECTORS` of C, whose rows are contiguous like those of B.
+    /// `ROWS` × `VECTORS` of C, whose rows are contiguous like those of B. B has no picks.
     #[inline(always)]
     unsafe fn tile<S: Simd, const ROWS: usize, const VECTORS: usize>(
         &self,
@@ -320,11 +290,16 @@ impl<T: Element> Block<T> {
                     }
                 }
             }
-            for step in 0..self.depth {
-                for (row, sums) in sums.iter_mut().enumerate() {
-                    let factor = a.at(row, step).read().splat(simd);
+            let mut factors = [a.first; ROWS];
+            for (row, factors) in factors.iter_mut().enumerate() {
+                *factors = a.at(row, 0);
+            }
+            for step in 0..self.depth as isize {
+                let others = b.first.offset(step * b.down).cast::<T::Vector<S>>();
+                for (factors, sums) in factors.iter().zip(&mut sums) {
+                    let factor = factors.offset(step * a.across).read().splat(simd);
                     for (at, sum) in sums.iter_mut().enumerate() {
-                        let other = vectors(b, step).add(at).read_unaligned();
+                        let other = others.add(at).read_unaligned();
                         *sum = T::fused(simd, [factor, other, *sum]);
                     }
                 }

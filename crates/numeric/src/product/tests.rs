@@ -1,6 +1,6 @@
 use super::*;
 use crate::testing::{random, same_at_every_width};
-use ndarray::{ShapeBuilder, s};
+use ndarray::{Axis, ShapeBuilder, s};
 
 /// The definition: one chain for each output, from its old value.
 fn chains<T: Real>(mut c: Array2<T>, a: ArrayView2<T>, b: ArrayView2<T>) -> Array2<T> {
@@ -70,6 +70,40 @@ fn single_precision_is_one_chain_at_every_shape_layout_and_width() {
 #[test]
 fn double_precision_is_one_chain_at_every_shape_layout_and_width() {
     every_form_is_one_chain::<f64>();
+}
+
+#[test]
+fn picked_rows_multiply_like_copies_of_them() {
+    let (a, b) = (random::<f32>((30, 20), 1), random((50, 150), 2));
+    let old = random((40, 150), 3);
+    let every = |step, count| -> Vec<usize> { (1..).step_by(step).take(count).collect() };
+    for rows in [0, 4, 13] {
+        let (of_a, of_b, of_c) = (every(2, rows), every(2, 20), every(3, rows));
+        let pick = |matrix: &Array2<f32>, rows| matrix.select(Axis(0), rows);
+        let sums = chains(
+            pick(&old, &of_c),
+            pick(&a, &of_a).view(),
+            pick(&b, &of_b).view(),
+        );
+        let mut expected = old.clone();
+        for (&row, sums) in of_c.iter().zip(sums.rows()) {
+            expected.row_mut(row).assign(&sums);
+        }
+        let picks = Picks {
+            a: Some(&of_a),
+            b: Some(&of_b),
+            c: Some(&of_c),
+        };
+        for layout in 0..27 {
+            let (a, b) = (laid_out(&a, layout), laid_out(&b, layout / 3));
+            let result = same_at_every_width(|| {
+                let mut c = laid_out(&old, layout / 9);
+                f32::multiply(c.view_mut(), a.view(), b.view(), Update::Add, picks);
+                c
+            });
+            assert!(result == expected, "{rows} rows, {layout}");
+        }
+    }
 }
 
 #[test]
