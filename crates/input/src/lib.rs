@@ -1,5 +1,31 @@
 //! The study file and the data files that it names.
+//!
+//! A file becomes a `table` of cells, whatever its format. `shape` finds the header, the labels and
+//! the columns in it. A `catalog` for each entity type turns names and indices into entities, and
+//! `study` puts the links, similarities and folds together. Wherever a file allows two readings,
+//! the error names the key that settles it.
 
-pub fn read_study(path: &std::path::Path) -> std::io::Result<linkfold_study::Study> {
-    Err(std::io::Error::other(path.display().to_string()))
-}
+mod catalog;
+mod error;
+mod folds;
+mod leak;
+mod limits;
+mod links;
+mod lookup;
+mod names;
+mod ontology;
+mod relation;
+mod shape;
+mod similarity;
+mod spec;
+mod study;
+mod table;
+mod wording;
+
+pub use error::{InputError, Kind};
+pub use lookup::{Evidence, find_entity, read_evidence};
+pub use study::{Account, Reading, read, read_study};
+pub use wording::{counted, printable};
+
+/// A hash map for the loops that see every line. Nothing may depend on its order.
+type Map<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
