@@ -7,7 +7,7 @@ use super::{Ldagm, Variant, run_stage};
 use crate::{Context, ModelError};
 use linkfold_numeric::neural::{Autoencoder, Features};
 use linkfold_study::Training;
-use ndarray::{Array2, Array3, ArrayView1, s};
+use ndarray::{Array2, Array3, ArrayView1, Axis, s};
 
 const RATE: f64 = 1e-3;
 const WEIGHT_DECAY: f64 = 1e-5;
@@ -23,7 +23,7 @@ impl Ldagm {
         report(0)?;
         let mut views = Views::new(training);
         let (n, (rows, columns)) = (views.entities(), training.links().shape());
-        let paired = rows + columns;
+        let (paired, order) = (rows + columns, views.by_degree());
         let mut values = Array3::zeros((paired, n + self.embedded(), self.views));
         for view in 0..self.views {
             if view > 0 {
@@ -33,34 +33,38 @@ impl Ldagm {
             let adjacency = views.adjacency();
             (values.slice_mut(s![.., ..n, view])).assign(&adjacency.slice(s![..paired, ..]));
             if self.autoencoder {
-                let embedding = self.embed(&adjacency, view, context)?;
-                (values.slice_mut(s![.., n.., view])).assign(&embedding.slice(s![..paired, ..]));
+                let embedding = self.embed(adjacency, &order, view, context)?;
+                for (row, &entity) in embedding.rows().into_iter().zip(&order) {
+                    if entity < paired {
+                        values.slice_mut(s![entity, n.., view]).assign(&row);
+                    }
+                }
             }
         }
         Ok(Features { rows, values })
     }
 
-    fn embed(
+    /// The embedding of the entities in `order`, which keeps alike ones together for speed.
+    pub(super) fn embed(
         &self,
-        adjacency: &Array2<f32>,
+        adjacency: Array2<f32>,
+        order: &[usize],
         view: usize,
         context: &Context,
     ) -> Result<Array2<f32>, ModelError> {
-        let input = smoothed(adjacency, self.variant, context.monitor.threads());
-        let mut autoencoder = Autoencoder::new(input.view(), adjacency.view(), self.embedding);
+        let input = smoothed(&adjacency, self.variant, context.monitor.threads());
+        let [input, target] = [input, adjacency].map(|matrix| matrix.select(Axis(0), order));
+        let mut autoencoder = Autoencoder::new(input.view(), target.view(), self.embedding);
         let mut rng = context.seed.derive("view", view as u64).rng("auto-encoder");
         let mut trainer = Trainer::new(Network::new(&autoencoder.shapes(), &mut rng), WEIGHT_DECAY);
         let stage = format!("auto-encoder {} of {}", view + 1, self.views);
-        run_stage(
-            context,
-            &stage,
-            self.autoencoder_epochs,
-            &mut |_, threads| {
-                Some(trainer.step(RATE, threads, &mut |layers| {
-                    autoencoder.loss(layers, threads)
-                }))
-            },
-        )?;
+        let mut step = |_, threads| {
+            let loss = trainer.step(RATE, threads, &mut |layers| {
+                autoencoder.loss(layers, threads)
+            });
+            Some(loss)
+        };
+        run_stage(context, &stage, self.autoencoder_epochs, &mut step)?;
         Ok(autoencoder.embedding(&trainer.network().snapshot().layers()))
     }
 }

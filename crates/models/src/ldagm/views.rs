@@ -48,6 +48,23 @@ impl<'a> Views<'a> {
         for (span, total) in self.spans.iter().zip(&self.totals) {
             view.slice_mut(s![span.clone(), span.clone()]).assign(total);
         }
+        self.links().for_each(|cell| view[cell] = 1.0);
+        hollow(view)
+    }
+
+    /// All entities, by type and then by their number of links.
+    pub fn by_degree(&self) -> Vec<usize> {
+        let mut degrees = vec![0_usize; self.entities()];
+        self.links().for_each(|(entity, _)| degrees[entity] += 1);
+        let mut order: Vec<usize> = (0..self.entities()).collect();
+        for span in &self.spans {
+            order[span.clone()].sort_by_key(|&entity| degrees[entity]);
+        }
+        order
+    }
+
+    /// The two cells of each link between types.
+    fn links(&self) -> impl Iterator<Item = (usize, usize)> {
         let target = (
             [EntityType::ROWS, EntityType::COLUMNS],
             self.training.links(),
@@ -56,14 +73,14 @@ impl<'a> Views<'a> {
         let relations = sides
             .map(|side| (side.between, &side.links))
             .chain([target]);
-        for (between, links) in relations.filter(|([from, to], _)| from != to) {
+        let between_types = relations.filter(|([from, to], _)| from != to);
+        between_types.flat_map(|(between, links)| {
             let [top, left] = between.map(|of| self.spans[of.0].start);
-            for (row, column) in links.pairs().iter().map(|pair| pair.cell()) {
-                view[(top + row, left + column)] = 1.0;
-                view[(left + column, top + row)] = 1.0;
-            }
-        }
-        hollow(view)
+            links.pairs().iter().flat_map(move |link| {
+                let (row, column) = link.cell();
+                [(top + row, left + column), (left + column, top + row)]
+            })
+        })
     }
 
     pub fn advance(&mut self, fusion: Fusion, threads: usize) {

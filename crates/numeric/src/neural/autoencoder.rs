@@ -1,17 +1,17 @@
 //! The mean squared error of ReLU(ReLU(X W₀ + b₀) W₁ + b₁) W₂ + b₂ against a target.
 //!
-//! Few units are dead for all entities, but neighbouring entities are of one type and leave much
-//! the same units at zero. So entities go through in blocks, and each block skips the units that
-//! are zero throughout it, which changes no sum.
+//! Few units are dead for all entities, but alike entities leave much the same units at zero. So
+//! entities go through in blocks, and each block skips the units that are zero throughout it,
+//! which changes no sum.
 
-use super::{Gradient, Layer, Loss, relu};
+use super::{Gradient, Layer, Loss, add_rows, relu};
 use crate::product::{Picks, Update};
 use crate::{Real, add_product, dot, share, vectorized};
-use ndarray::{Array2, ArrayView2, ArrayViewMut1, ArrayViewMut2, Axis, aview1, s};
+use ndarray::{Array2, ArrayView2, ArrayViewMut1, ArrayViewMut2, Axis, s};
 use std::ops::Range;
 
 /// Entities in a block. Smaller blocks skip more units, and read the weights more often.
-const BLOCK: usize = 192;
+const BLOCK: usize = 96;
 /// Columns of a gradient that stay in cache while all blocks add to them.
 const STRIP: usize = 128;
 
@@ -39,7 +39,8 @@ struct Live {
 }
 
 impl<'a> Autoencoder<'a> {
-    /// `input` and `target` are square, with a row for each entity.
+    /// `input` and `target` are square, with a row for each entity. It is quickest if alike
+    /// entities are neighbours.
     pub fn new(input: ArrayView2<'a, f32>, target: ArrayView2<'a, f32>, embedding: usize) -> Self {
         let n = input.nrows();
         let block = |first: usize| {
@@ -67,7 +68,7 @@ impl<'a> Autoencoder<'a> {
     /// Z = ReLU(X W₀ + b₀)
     pub fn embedding(&self, layers: &[Layer]) -> Array2<f32> {
         let mut sums = Array2::zeros((self.input.nrows(), layers[0].bias.len()));
-        sums.assign(&aview1(layers[0].bias));
+        fill_rows(&mut sums, layers[0].bias);
         add_product(sums.view_mut(), self.input, layers[0].matrix());
         sums.mapv_into(relu)
     }
@@ -104,7 +105,7 @@ impl<'a> Autoencoder<'a> {
 impl Block {
     fn forward(&mut self, input: ArrayView2<f32>, layers: &[Layer]) {
         for (sums, layer) in self.sums.iter_mut().zip(layers) {
-            sums.assign(&aview1(layer.bias));
+            fill_rows(sums, layer.bias);
         }
         let input = input.slice(s![self.entities.clone(), ..]);
         add_product(self.sums[0].view_mut(), input, layers[0].matrix());
@@ -155,10 +156,10 @@ impl Block {
         input: ArrayView2<f32>,
         layer: usize,
         left: usize,
-        (weights, mut bias): (ArrayViewMut2<f32>, ArrayViewMut1<f32>),
+        (weights, bias): (ArrayViewMut2<f32>, ArrayViewMut1<f32>),
     ) {
         let slopes = self.sums[layer].slice(s![.., left..left + bias.len()]);
-        slopes.rows().into_iter().for_each(|row| bias += &row);
+        add_rows(bias, slopes);
         let Some(live) = layer.checked_sub(1).map(|below| &self.live[below]) else {
             let input = input.slice(s![self.entities.clone(), ..]);
             return add_product(weights, input.t(), slopes);
@@ -170,6 +171,11 @@ impl Block {
         let values = live.values(self.entities.len());
         f32::multiply(weights, values, slopes, Update::Add, picks);
     }
+}
+
+fn fill_rows(matrix: &mut Array2<f32>, row: &[f32]) {
+    let rows = matrix.as_slice_mut().expect("rows are contiguous");
+    (rows.chunks_exact_mut(row.len())).for_each(|to| to.copy_from_slice(row));
 }
 
 impl Live {

@@ -11,7 +11,8 @@ pub use adam::AdamStep;
 pub use autoencoder::Autoencoder;
 pub use classifier::{Classifier, Design, Dropout, Example, Features, Reading, Scorer};
 
-use ndarray::{Array1, Array2, ArrayView2};
+use crate::{add_scaled, vectorized};
+use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut1};
 
 /// The parameters of x ↦ x W + b.
 #[derive(Clone, Copy)]
@@ -49,6 +50,18 @@ impl Gradient {
 pub struct Loss {
     pub value: f32,
     pub gradients: Vec<Gradient>,
+}
+
+/// Adds each row to `sums` in turn.
+fn add_rows(sums: ArrayViewMut1<f32>, rows: ArrayView2<f32>) {
+    let sums = sums.into_slice().expect("a bias is contiguous");
+    for row in rows.rows() {
+        let row = row.to_slice().expect("rows are contiguous");
+        vectorized(
+            #[inline(always)]
+            || add_scaled(sums, 1.0, row),
+        );
+    }
 }
 
 #[inline(always)]

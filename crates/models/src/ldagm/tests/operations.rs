@@ -79,7 +79,7 @@ fn plain_autoencoder(
 
 #[test]
 fn the_autoencoder_has_the_gradients_of_its_formula() {
-    // 200 entities make two blocks, and each leaves other units dead.
+    // 200 entities make three blocks, and each leaves other units dead.
     for n in [5, 200] {
         let (input, target) = (random((n, n), "input"), random((n, n), "target"));
         let mut autoencoder = Autoencoder::new(input.view(), target.view(), 12);
@@ -117,15 +117,15 @@ fn training_follows_the_steps_of_burns_own_adam() {
     }
 }
 
-const ROWS: usize = 5;
-const COLUMNS: usize = 7;
 /// More than a tile, and odd.
-const POSITIONS: usize = 93;
+const POSITIONS: usize = 109;
+/// The rows and columns of a small study.
+const SMALL: (usize, usize) = (5, 7);
 
-fn features(views: usize) -> Features {
+fn features((rows, columns): (usize, usize), views: usize) -> Features {
     Features {
-        rows: ROWS,
-        values: random((ROWS + COLUMNS, POSITIONS, views), "features"),
+        rows,
+        values: random((rows + columns, POSITIONS, views), "features"),
     }
 }
 
@@ -136,7 +136,7 @@ fn designs() -> impl Iterator<Item = (Design, usize)> {
         (40, 2, false, 4),
         (7, 3, true, 1),
         (64, 1, true, 5),
-        (12, 0, true, 2),
+        (12, 0, true, 6),
     ];
     [Reading::ByPosition, Reading::Whole]
         .into_iter()
@@ -155,10 +155,10 @@ fn designs() -> impl Iterator<Item = (Design, usize)> {
         })
 }
 
-fn examples(count: usize) -> Vec<Example> {
+fn examples((rows, columns): (usize, usize), count: usize) -> Vec<Example> {
     let example = |nth: usize| Example {
-        row: nth / COLUMNS % ROWS,
-        column: nth % COLUMNS,
+        row: nth / columns % rows,
+        column: nth % columns,
         linked: nth.is_multiple_of(3),
     };
     (0..count).map(example).collect()
@@ -167,9 +167,9 @@ fn examples(count: usize) -> Vec<Example> {
 /// A row for each position of each pair, or for each pair if it is read whole.
 fn plain_input(reading: Reading, features: &Features, pairs: &[Example]) -> Array2<f32> {
     let input = |pair: &Example| {
-        let [mut a, mut b] = [pair.row, ROWS + pair.column]
+        let [mut a, mut b] = [pair.row, features.rows + pair.column]
             .map(|entity| features.values.slice(s![entity, .., ..]).to_owned());
-        a.row_mut(ROWS + pair.column).fill(0.0);
+        a.row_mut(features.rows + pair.column).fill(0.0);
         b.row_mut(pair.row).fill(0.0);
         match reading {
             Reading::ByPosition => concatenate![Axis(1), a, b],
@@ -230,12 +230,16 @@ fn plain_logits(
 fn the_classifier_has_the_gradients_of_its_formula() {
     let dropout = Dropout { rate: 0.25, key: 3 };
     for (design, views) in designs() {
-        let (features, network) = (features(views), network(&design.shapes(POSITIONS, views)));
-        let batch = examples(if design.reading == Reading::Whole {
-            85
-        } else {
-            10
-        });
+        let features = features(SMALL, views);
+        let network = network(&design.shapes(POSITIONS, views));
+        let batch = examples(
+            SMALL,
+            if design.reading == Reading::Whole {
+                85
+            } else {
+                10
+            },
+        );
         let sign = |(nth, _): (usize, usize)| if batch[nth].linked { 1.0 } else { -1.0 };
         let signs = tensor(Array2::from_shape_fn((batch.len(), 1), sign).view());
         let logits = plain_logits(design, &network, &features, &batch, dropout);
@@ -248,14 +252,18 @@ fn the_classifier_has_the_gradients_of_its_formula() {
 
 #[test]
 fn the_shortcuts_of_scoring_give_every_pair_its_logit() {
-    let (pairs, none) = (examples(ROWS * COLUMNS), Dropout { rate: 0.0, key: 0 });
+    let none = Dropout { rate: 0.0, key: 0 };
     for (design, views) in designs() {
-        let (features, network) = (features(views), network(&design.shapes(POSITIONS, views)));
+        // The cheapest design gets a study whose rows and tables are cut into several chunks.
+        let shape = if design.layers == 0 { (22, 85) } else { SMALL };
+        let features = features(shape, views);
+        let network = network(&design.shapes(POSITIONS, views));
         let snapshot = network.snapshot();
         let scorer = design.scorer(&features, &snapshot.layers(), 1);
-        let mut logits = Array2::zeros((ROWS, COLUMNS));
+        let mut logits = Array2::zeros(shape);
         (0..scorer.steps()).for_each(|step| scorer.add(step, &mut logits, 1));
         let got: Vec<f32> = logits.iter().map(|&logit| logit as f32).collect();
+        let pairs = examples(shape, logits.len());
         let expected = numbers(plain_logits(design, &network, &features, &pairs, none));
         assert_close(&got, &expected, &format!("{design:?}"));
     }

@@ -1,9 +1,9 @@
-use crate::ldagm::{Ldagm, Variant};
+use crate::ldagm::{Ldagm, Variant, views::Views};
 use crate::registry::Parameters;
 use crate::{Context, Kind, Model, ModelError, Monitor, Unwatched};
 use linkfold_study::synthetic::Network;
 use linkfold_study::{Background, EntityType, Links, Pair, Seed, SideRelation, Training};
-use ndarray::Array2;
+use ndarray::{Array2, Axis, concatenate, s};
 use serde_json::json;
 use std::sync::Mutex;
 
@@ -51,6 +51,25 @@ fn both_variants_find_planted_groups() {
             / (held_out.len() * candidates.len()) as f64;
         // Degrees say nothing here, and knowing the groups gives 0.92.
         assert!(auc > 0.8, "{auc}");
+    }
+}
+
+#[test]
+fn each_entity_gets_its_own_row_of_each_view_and_embedding() {
+    let (training, model) = (whole(Network::TINY), Ldagm::trials().remove(0));
+    let context = Context {
+        seed: Seed::new(1),
+        monitor: &Unwatched(1),
+    };
+    let features = model.features(&training, &context).unwrap().values;
+    let mut views = Views::new(&training);
+    let unsorted: Vec<usize> = (0..views.entities()).collect();
+    for (view, got) in features.axis_iter(Axis(2)).enumerate() {
+        let embedding = model.embed(views.adjacency(), &unsorted, view, &context);
+        let expected = concatenate![Axis(1), views.adjacency(), embedding.unwrap()];
+        let errors = &got - &expected.slice(s![..24 + 16, ..]);
+        assert!(errors.iter().all(|error| error.abs() < 1e-4), "view {view}");
+        views.advance(model.fusion, 1);
     }
 }
 

@@ -126,18 +126,20 @@ impl<'a> Network<'a> {
     }
 
     /// Sets the channels from position `first` on: the row's views, and then the column's. If the
-    /// last twin lacks its second position, that keeps older values and has no read-out weights.
+    /// last twin lacks its second position, that repeats the first and has no read-out weights.
     fn read(&self, pair: Example, first: usize, input: &mut Tile) {
         let (views, stride) = (self.features.views(), input.stride());
-        let twins = input.as_chunks_mut::<2>().0;
         let sides = self.features.sides(pair.row, pair.column);
         for (left, (entity, own)) in [0, views].into_iter().zip(sides) {
-            let cells = self.features.of(entity)[first * views..].chunks_exact(views);
-            for (at, cell) in cells.take(POSITIONS).enumerate() {
-                let channels = &mut twins[at / 2 * stride + left..][..views];
-                for (twin, &value) in channels.iter_mut().zip(cell) {
-                    twin[at % 2] = if first + at == own { 0.0 } else { value };
+            let cells = self.features.of(entity)[first * views..].chunks(2 * views);
+            for (row, cells) in input.as_chunks_mut().0.chunks_exact_mut(stride).zip(cells) {
+                let values = cells.iter().zip(&cells[cells.len() - views..]);
+                for (twin, (&even, &odd)) in row[left..].iter_mut().zip(values) {
+                    *twin = [even, odd];
                 }
+            }
+            if (first..first + POSITIONS).contains(&own) {
+                (input.at_mut(own - first).skip(left).take(views)).for_each(|unit| *unit = 0.0);
             }
         }
     }

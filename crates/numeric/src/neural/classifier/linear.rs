@@ -93,7 +93,8 @@ pub fn learn(sums: &mut Tile, parts: &[&Tile], d_output: &Tile) {
 pub fn gradient(sums: &Tile) -> Gradient {
     let (inputs, outputs) = (sums.rows() - 1, sums.width());
     let joined = |row| sums.row(row).iter().map(|[even, odd]| even + odd);
-    let weights = (0..inputs).flat_map(joined).collect();
+    let mut weights = Vec::with_capacity(inputs * outputs);
+    (0..inputs).for_each(|row| weights.extend(joined(row)));
     Gradient {
         weights: Array2::from_shape_vec((inputs, outputs), weights).expect("each row is whole"),
         bias: Array1::from_iter(joined(inputs)),

@@ -72,42 +72,45 @@ impl<'a> Tabulation<'a> {
             bias: &[0.0],
         };
         let readout = Linear::new(&readout, 1);
-        let (views, across) = (self.features.views(), columns.distinct.len());
-        let mut table = vec![0.0; rows.distinct.len() * across];
-        share(
-            threads,
-            table.chunks_mut(CHUNK).enumerate(),
-            |(nth, terms)| {
-                let most = POSITIONS.min(terms.len());
-                let mut input = Tile::of_positions(most, 2 * views);
-                let (mut trace, mut output) =
-                    (Trace::new(self.design, most), Tile::of_positions(most, 1));
-                let (mut row, mut column) = (nth * CHUNK / across, nth * CHUNK % across);
-                for terms in terms.chunks_mut(POSITIONS) {
-                    input.hold(terms.len());
-                    trace.hold(terms.len());
-                    output.hold(terms.len());
-                    for at in 0..terms.len() {
-                        let channels = rows.distinct[row].iter().chain(columns.distinct[column]);
-                        input.set(at, channels.copied());
-                        (row, column) = if column + 1 < across {
-                            (row, column + 1)
-                        } else {
-                            (row + 1, 0)
-                        };
-                    }
-                    self.lift.apply(&[&input], &mut trace.lifted);
-                    readout.apply(
-                        &[self.stack.forward(&mut trace, Dropout::NONE)],
-                        &mut output,
-                    );
-                    for (at, term) in terms.iter_mut().enumerate() {
-                        *term = output.row(at / 2)[0][at % 2];
-                    }
-                }
-            },
-        );
+        let (rows, columns) = (&rows.distinct, &columns.distinct);
+        let mut table = vec![0.0; rows.len() * columns.len()];
+        let chunks = table.chunks_mut(CHUNK).zip((0..).step_by(CHUNK));
+        share(threads, chunks, |(terms, first)| {
+            let with_row = |row| columns.iter().map(move |&column| [row, column]);
+            let inputs = rows[first / columns.len()..]
+                .iter()
+                .copied()
+                .flat_map(with_row);
+            self.evaluate(inputs.skip(first % columns.len()), &readout, terms);
+        });
         table
+    }
+
+    /// Fills `terms` with the network's result for a row's cell and a column's cell at a time.
+    fn evaluate<'c>(
+        &self,
+        mut cells: impl Iterator<Item = [&'c [f32]; 2]>,
+        readout: &Linear,
+        terms: &mut [f32],
+    ) {
+        let most = POSITIONS.min(terms.len());
+        let mut input = Tile::of_positions(most, 2 * self.features.views());
+        let mut trace = Trace::new(self.design, most);
+        let mut output = Tile::of_positions(most, 1);
+        for terms in terms.chunks_mut(POSITIONS) {
+            input.hold(terms.len());
+            trace.hold(terms.len());
+            output.hold(terms.len());
+            for (at, [row, column]) in cells.by_ref().take(terms.len()).enumerate() {
+                input.set(at, row.iter().chain(column).copied());
+            }
+            self.lift.apply(&[&input], &mut trace.lifted);
+            let state = self.stack.forward(&mut trace, Dropout::NONE);
+            readout.apply(&[state], &mut output);
+            for (at, term) in terms.iter_mut().enumerate() {
+                *term = output.row(at / 2)[0][at % 2];
+            }
+        }
     }
 }
 
@@ -120,36 +123,29 @@ impl Scorer for Tabulation<'_> {
         if step == 0 {
             *logits += f64::from(self.readout.bias[0]);
         }
-        let (position, first_column) = (self.order[step], self.features.rows);
+        let position = self.order[step];
+        let (first_column, width) = logits.dim();
         let zeros = vec![0.0; self.features.views()];
         let rows = self.cells(0..first_column, position, &zeros);
-        let columns = self.cells(
-            first_column..first_column + logits.ncols(),
-            position,
-            &zeros,
-        );
+        let columns = self.cells(first_column..first_column + width, position, &zeros);
         let table = self.table(position, [&rows, &columns], threads);
         let terms = |row_cell: usize| &table[row_cell * columns.distinct.len()..];
-        let own_column = position
-            .checked_sub(first_column)
-            .filter(|&at| at < logits.ncols());
-        for (row, mut logits) in logits.rows_mut().into_iter().enumerate() {
-            let (logits, own) = (
-                logits.as_slice_mut().expect("rows are contiguous"),
-                terms(rows.shown[row]),
-            );
-            if row == position {
-                logits
-                    .iter_mut()
-                    .for_each(|logit| *logit += f64::from(own[0]));
-                continue;
+        // The pairs of the entity that this position stands for see zeros on their other side.
+        let own_column = position.checked_sub(first_column).filter(|&at| at < width);
+        let all_zeros = vec![0; width];
+        let logits = logits.as_slice_mut().expect("the layout is standard");
+        for (row, logits) in logits.chunks_exact_mut(width).enumerate() {
+            let shown = if row == position {
+                &all_zeros
+            } else {
+                &columns.shown
+            };
+            let own = own_column.map(|at| (at, logits[at] + f64::from(terms(0)[shown[at]])));
+            let terms = terms(rows.shown[row]);
+            for (logit, &cell) in logits.iter_mut().zip(shown) {
+                *logit += f64::from(terms[cell]);
             }
-            let blind =
-                own_column.map(|at| (at, logits[at] + f64::from(terms(0)[columns.shown[at]])));
-            for (logit, &cell) in logits.iter_mut().zip(&columns.shown) {
-                *logit += f64::from(own[cell]);
-            }
-            if let Some((at, logit)) = blind {
+            if let Some((at, logit)) = own {
                 logits[at] = logit;
             }
         }

@@ -5,7 +5,7 @@ use super::linear::{Linear, gradient, learn};
 use super::stack::{Slopes, Stack, Trace};
 use super::tile::{POSITIONS, Tile};
 use super::{Design, Dropout, Example, Features, Scorer, parts};
-use crate::neural::{Gradient, Layer, Loss};
+use crate::neural::{Gradient, Layer, Loss, add_rows};
 use crate::{add_product, product, share};
 use ndarray::{Array2, ArrayView2, Axis};
 
@@ -108,7 +108,7 @@ fn learn_lift(lift: &mut Gradient, input: ArrayView2<f32>, d_lifted: &Tile, thre
     let slopes = (0..input.nrows()).flat_map(|at| d_lifted.at(at)).collect();
     let slopes = Array2::from_shape_vec((input.nrows(), lift.bias.len()), slopes);
     let slopes = slopes.expect("each pair is whole");
-    slopes.rows().into_iter().for_each(|row| lift.bias += &row);
+    add_rows(lift.bias.view_mut(), slopes.view());
     let weights = lift.weights.axis_chunks_iter_mut(Axis(0), CHUNK);
     let chunks = weights.zip(input.axis_chunks_iter(Axis(1), CHUNK));
     share(threads, chunks, |(weights, input)| {
