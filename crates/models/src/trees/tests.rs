@@ -7,15 +7,25 @@ use serde_json::{Value, json};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-const KINDS: [&str; 1] = ["boosted-trees"];
+const KINDS: [&str; 2] = ["boosted-trees", "stacked"];
+
+pub(super) fn context(seed: u64) -> Context<'static> {
+    Context {
+        seed: Seed::new(seed),
+        monitor: &Unwatched(1),
+    }
+}
+
+pub(super) fn training(dataset: &Dataset) -> Training {
+    Training::new(dataset.background.clone(), dataset.target.clone())
+}
 
 fn score(kind: &str, dataset: &Dataset, monitor: &dyn Monitor) -> Result<Array2<f64>, ModelError> {
     let setting = Kind::named(kind).unwrap().setting(&Default::default());
-    let training = Training::new(dataset.background.clone(), dataset.target.clone());
     let seed = Seed::new(1);
     build(&setting.unwrap())
         .unwrap()
-        .score(&training, &Context { seed, monitor })
+        .score(&training(dataset), &Context { seed, monitor })
 }
 
 #[test]
@@ -114,6 +124,12 @@ fn a_parameter_out_of_range_is_refused_by_name() {
         ("boosted-trees", "clusters", json!(0)),
         ("boosted-trees", "sigma", json!(-0.1)),
         ("boosted-trees", "reweighting", json!("modern")),
+        ("stacked", "parts", json!(1)),
+        ("stacked", "repeats", json!(0)),
+        ("stacked", "negatives", json!(0)),
+        ("stacked", "trees", json!(10001)),
+        ("stacked", "depth", json!(8)),
+        ("stacked", "learning_rate", json!(0.0)),
     ];
     for (kind, key, value) in cases {
         let given = [(key.to_owned(), value)].into_iter().collect();

@@ -1,17 +1,10 @@
 //! Each step, against its plain statement on the full table of pairs × features.
 
 use super::*;
-use crate::Unwatched;
+use crate::trees::tests::context;
 use crate::trees::tree::Node;
 use linkfold_study::{Axis, Gip, Seed, synthetic};
 use ndarray::{Array1, concatenate};
-
-fn context(seed: u64) -> Context<'static> {
-    Context {
-        seed: Seed::new(seed),
-        monitor: &Unwatched(1),
-    }
-}
 
 /// Sparse enough for many rows to share a profile.
 fn training(seed: u64) -> Training {
@@ -20,8 +13,7 @@ fn training(seed: u64) -> Training {
         within: 0.3,
         ..synthetic::Network::TINY
     };
-    let dataset = network.generate(seed);
-    Training::new(dataset.background, dataset.target)
+    crate::trees::tests::training(&network.generate(seed))
 }
 
 fn features(network: &Network) -> Features {
