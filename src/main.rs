@@ -32,7 +32,7 @@ enum Command {
     #[command(flatten)]
     Inspect(inspect::Command),
     #[command(flatten)]
-    Cluster(cluster::Command),
+    Cluster(Box<cluster::Command>),
     /// List the models, with their parameters, defaults and sources
     Models(catalogue::Options),
     /// Print a script that completes linkfold's commands in a shell

@@ -1,0 +1,113 @@
+//! `report`, and the way from a folder or a coordinator to a run's results.
+
+use super::listening::refusal;
+use super::manage::{connect, refused};
+use super::{block_on, print, progress::headline};
+use crate::failure::Failure;
+use anyhow::anyhow;
+use linkfold_coordinator::{Collected, Store, StoreError, remote};
+use linkfold_proto::{Access, RunState, RunStatus};
+use linkfold_report::Report;
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// A run's folder, or with --access its name; several are set side by side
+    #[arg(value_name = "RUN", required_unless_present = "access")]
+    runs: Vec<PathBuf>,
+    #[command(flatten)]
+    origin: Origin,
+    /// The folder for the report's files [default: the run's own, if it is not in use]
+    #[arg(long, short, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Print JSON in place of the table
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Origin {
+    /// Ask the coordinator of this access.json
+    #[arg(long, value_name = "FILE", group = "origin")]
+    access: Option<PathBuf>,
+    /// Read from the folder of this lasting coordinator
+    #[arg(long, value_name = "DIR", group = "origin")]
+    state: Option<PathBuf>,
+}
+
+pub struct Found {
+    pub run: Collected,
+    /// The run's own folder, with its store, which keeps other processes from writing there.
+    pub home: Option<(PathBuf, Store)>,
+}
+
+impl Origin {
+    /// `run` is a folder, or a name at the coordinator; an empty name means its only run.
+    pub fn find(&self, run: &Path) -> Result<Found, Failure> {
+        let name = run.to_string_lossy();
+        let (folder, name) = match (&self.access, &self.state) {
+            (Some(access), _) => return ask(access, &name),
+            (None, Some(state)) => (&**state, &*name),
+            (None, None) => (run, ""),
+        };
+        let store = match Store::open(folder) {
+            Err(StoreError::InUse(_)) => return ask(&folder.join(Access::FILE), name),
+            store => store.map_err(refusal)?,
+        };
+        Ok(Found {
+            run: store.collect(name, None).map_err(refusal)?,
+            home: self.state.is_none().then(|| (folder.into(), store)),
+        })
+    }
+}
+
+fn ask(access: &Path, name: &str) -> Result<Found, Failure> {
+    let run = block_on(async {
+        let mut client = connect(access).await?;
+        (remote::collect(&mut client, name.to_owned()).await).map_err(refused)
+    });
+    run.map(|run| Found { run, home: None })
+}
+
+impl Options {
+    pub fn run(self) -> Result<(), Failure> {
+        let run = self.runs.first().cloned().unwrap_or_default();
+        let Found { run, home } = self.origin.find(&run)?;
+        let home = home.as_ref().map(|(folder, _)| folder);
+        publish(
+            &run,
+            self.out.as_ref().or(home).map(|out| &**out),
+            self.json,
+        )
+    }
+}
+
+/// Prints a run's report, and writes its files into `folder`.
+pub fn publish(run: &Collected, folder: Option<&Path>, json: bool) -> Result<(), Failure> {
+    let report = Report::new(&run.results);
+    if let Some(folder) = folder {
+        report.write(folder)?;
+        let path = folder.join("timings.json");
+        std::fs::write(&path, run.timings())
+            .map_err(|error| anyhow!("cannot write {}: {error}", path.display()))?;
+    }
+    print(&if json { report.json() } else { report.text() })
+}
+
+/// Fails for a run that has ended in any way but with all of its tasks done.
+pub fn verdict(ending: &RunStatus) -> Result<(), Failure> {
+    let done = headline(ending);
+    Err(Failure::Run(match ending.state() {
+        RunState::Done => return Ok(()),
+        RunState::Cancelled => anyhow!("the run was cancelled with {done}"),
+        RunState::Failed => anyhow!(
+            "the run was stopped at {}. One of them computes wrongly; \
+             starting the run again recomputes that task",
+            linkfold_input::printable(ending.error())
+        ),
+        RunState::Running | RunState::Incomplete => anyhow!(
+            "the run is incomplete: {done}. Its report says what is missing, \
+             and starting it again gives those tasks another try"
+        ),
+    }))
+}

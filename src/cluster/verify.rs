@@ -1,0 +1,113 @@
+//! `verify`: recomputes a sample of a run, and checks the report in its folder against its store.
+
+use super::reports::{Found, Origin};
+use super::{print, slots::SlotOptions};
+use crate::failure::Failure;
+use anyhow::anyhow;
+use linkfold_input::{counted, printable};
+use linkfold_report::Report;
+use linkfold_study::{Hash, Results};
+use linkfold_worker::verify::{Finding, verify};
+use serde::Serialize;
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+use std::{fs, num::NonZeroUsize};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The run's folder, or with --access its name
+    #[arg(required_unless_present = "access")]
+    run: Option<PathBuf>,
+    #[command(flatten)]
+    origin: Origin,
+    /// How many folds of each model to recompute
+    #[arg(long, value_name = "N", default_value = "5")]
+    sample: NonZeroUsize,
+    #[command(flatten)]
+    slots: SlotOptions,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Default, Serialize)]
+struct Verification {
+    /// How many folds gave the stored bytes again.
+    same: usize,
+    mismatches: Vec<String>,
+    /// What the promise of the same bytes does not cover, or this machine cannot recompute.
+    notes: Vec<String>,
+}
+
+impl Options {
+    pub fn run(self) -> Result<(), Failure> {
+        let Found { run, home } = self.origin.find(&self.run.unwrap_or_default())?;
+        let (results, mut found) = (&run.results, Verification::default());
+        let own = linkfold_models::fingerprint();
+        if own != results.fingerprint {
+            return Err(Failure::bad_input(format!(
+                "the run's numerics fingerprint is {} and this linkfold's is {own}; \
+                 verify it with the release that made it",
+                results.fingerprint
+            )));
+        }
+        if let Some((folder, _store)) = home.filter(|_| run.ending.is_some()) {
+            found.mismatches = altered_files(&folder, results);
+        }
+        let plan = &results.job.plan;
+        for (task, finding) in verify(results, self.sample.get(), &self.slots.resources()?) {
+            let is_program = plan.series[task.series as usize].program().is_some();
+            let task = plan.describe(task);
+            match finding {
+                Finding::Same => found.same += 1,
+                Finding::Different if is_program => (found.notes).push(format!(
+                    "{task}: differs, so the program is not deterministic"
+                )),
+                Finding::Different => {
+                    (found.mismatches).push(format!("{task}: differs from the stored result"))
+                }
+                Finding::Failed(error) => found.mismatches.push(format!("{task}: {error}")),
+                Finding::Skipped(why) => found.notes.push(format!("{task}: skipped, as {why}")),
+            }
+        }
+        match self.json {
+            true => print(&(serde_json::to_string(&found)? + "\n"))?,
+            false => print(&found.in_words())?,
+        }
+        match found.mismatches.len() {
+            0 if found.same == 0 => Err(anyhow!("no fold could be confirmed").into()),
+            0 => Ok(()),
+            _ => Err(anyhow!("the run does not verify").into()),
+        }
+    }
+}
+
+impl Verification {
+    fn in_words(&self) -> String {
+        let same = counted(self.same, "recomputed fold");
+        let lines = self.mismatches.iter().chain(&self.notes);
+        String::from_iter(lines.map(|line| format!("{}\n", printable(line))))
+            + &format!("{same} gave the stored bytes\n")
+    }
+}
+
+/// The report's files that do not follow from the stored results.
+fn altered_files(folder: &Path, results: &Results) -> Vec<String> {
+    let summary = Report::new(results).json();
+    let digest = serde_json::from_str::<Value>(&summary).unwrap_or_default()["digest"].take();
+    let is_summary = |bytes: &[u8]| bytes == summary.as_bytes();
+    let has_digest = |bytes: &[u8]| digest == Hash::of(bytes).to_string();
+    let listing = match results.job.plan.goal {
+        linkfold_study::Goal::Predict(_) => "predictions.tsv",
+        _ => "ranks.tsv",
+    };
+    let altered = |name: &str, is_sound: &dyn Fn(&[u8]) -> bool| {
+        let bytes = fs::read(folder.join(name)).ok()?;
+        (!is_sound(&bytes)).then(|| format!("{name}: differs from what the stored results give"))
+    };
+    let files = [
+        altered("summary.json", &is_summary),
+        altered(listing, &has_digest),
+    ];
+    files.into_iter().flatten().collect()
+}
