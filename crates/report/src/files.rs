@@ -22,6 +22,17 @@ pub fn write(folder: &Path, name: &str, contents: &[u8]) -> io::Result<()> {
     attempt().map_err(|error| named(&path, error))
 }
 
+/// Removes the files in `folder/subfolder` that `names` lists, each as `subfolder/file`.
+pub fn remove_among(folder: &Path, subfolder: &str, names: &[&str]) -> io::Result<()> {
+    for name in names.iter().map(Path::new) {
+        let path = folder.join(name);
+        if name.parent() == Some(Path::new(subfolder)) && path.is_file() {
+            fs::remove_file(&path).map_err(|error| named(&path, error))?;
+        }
+    }
+    Ok(())
+}
+
 fn named(path: &Path, error: io::Error) -> io::Error {
     let message = format!("cannot write {}: {error}", path.display());
     io::Error::new(error.kind(), message)

@@ -1,104 +1,100 @@
 //! Metrics, statistics and reports from a run's results.
+//!
+//! Placements → [metrics] → [stats] → [analysis] → a document of [sections] → the terminal, a page,
+//! tables and figures. Every output is a pure function of the results.
 
+mod analysis;
+mod comparison;
 mod document;
+mod figure;
 mod files;
+mod folds_file;
 mod metrics;
+mod naming;
+mod prediction;
 mod ranks_file;
+mod sections;
+mod stats;
+mod summary;
+mod trust;
+mod words;
 
-use linkfold_study::{Hash, Results, Variant};
-use metrics::{Classification, Metric, Ranks, Retrieval};
-use serde_json::{Value, json};
+pub use comparison::Comparison;
+pub use folds_file::write_folds;
+
+use analysis::{Audit, Entry, Field};
+use document::{Document, Places};
+use linkfold_study::{Goal, Hash, Results};
+use prediction::Predictions;
 use std::{io, path::Path};
-use unicode_width::UnicodeWidthStr;
+use trust::Trust;
 
-pub struct Report<'a> {
-    results: &'a Results,
-    summary: Value,
-    ranks: Vec<u8>,
+const RELEASE: &str = env!("CARGO_PKG_VERSION");
+
+const PLACES: Places = Places {
+    page: "report.html",
+    tables: "tables",
+    figures: "figures",
+};
+
+/// All that is said of one run, finished or not.
+pub struct Report {
+    document: Document,
+    summary: String,
+    /// The name and the contents of the file of ranks or of predictions.
+    lines: (&'static str, Vec<u8>),
 }
 
-impl<'a> Report<'a> {
-    pub fn new(results: &'a Results) -> Self {
-        let (job, plan) = (&results.job, &*results.job.plan);
-        let mut all = Vec::new();
-        for variant in plan.variants() {
-            for model in &plan.models {
-                let series = plan.series_of(model, variant);
-                let outcomes = series.and_then(|series| results.outcomes.get(series as usize));
-                let ranks = Ranks::new(plan, outcomes.map_or(&[], Vec::as_slice));
-                all.push((model, variant, ranks));
-            }
-        }
-        let ranks = ranks_file::ranks_file(job, all.iter().map(|m| (&*m.0.name, m.1, &m.2)));
-        let models = all[..plan.models.len()].iter().map(|(model, _, ranks)| {
-            let balanced = (Metric::BalancedAuc.value(ranks))
-                .map(|auc| json!({"auc": auc, "aupr": Metric::BalancedAupr.value(ranks)}));
-            json!({
-                "name": model.name,
-                "folds": ranks.folds.len(),
-                "auc": Metric::Auc.value(ranks),
-                "aupr": Metric::Aupr.value(ranks),
-                "aupr_chance": ranks.aupr_chance(),
-                "auc_local": Metric::AucLocal.value(ranks),
-                "auc_local_mean": Metric::AucLocalMean.value(ranks),
-                "auc_row_mean": Metric::AucRowMean.value(ranks),
-                "auc_warm": Metric::AucWarm.value(ranks),
-                "auc_orphan": Metric::AucOrphan.value(ranks),
-                "orphan_links": ranks.placements().filter(|p| !p.is_warm()).count(),
-                "balanced": balanced,
-                "retrieval": Retrieval::new(ranks, Metric::Auc),
-                "classification": model.threshold.and_then(|at| Classification::new(ranks, at)),
-            })
-        });
-        let (rows, columns) = job.dataset.target.shape();
-        let leaky = plan.variants()[0] == Variant::Leaky;
-        let summary = json!({
-            "format": 1,
-            "digest": Hash::of(&ranks).to_string(),
-            "leak_free": !leaky && job.about.derived_from_links.is_empty(),
-            "partial": all.iter().any(|m| (m.2.folds.len() as u64) < plan.all_folds()),
-            "dataset": {"rows": rows, "columns": columns, "links": job.dataset.target.len()},
-            "models": Vec::from_iter(models),
-            "failures": results.failures,
-        });
+impl Report {
+    pub fn new(results: &Results) -> Self {
+        let (job, trust) = (&results.job, Trust::new(results));
+        let mut document = Document {
+            title: naming::title(job),
+            subtitle: format!("{}; {}", naming::network(job), naming::scheme(job)),
+            marks: trust.marks(),
+            failures: results.failures.clone(),
+            ..Document::default()
+        };
+        let (lines, body) = if let Goal::Predict(query) = &job.plan.goal {
+            let predictions = Predictions::new(results, query);
+            predictions.describe(&mut document);
+            (
+                ("predictions.tsv", predictions.file()),
+                predictions.summary(),
+            )
+        } else {
+            let field = Field::new(job, Entry::all(results, trust::main_variant(job)));
+            let audit = Audit::new(results);
+            sections::describe(&mut document, &field, audit.as_ref());
+            let others = (audit.iter()).flat_map(|audit| audit.leaky.iter().chain(&audit.shuffled));
+            let ranks = ranks_file::ranks_file(job, field.entries.iter().chain(others));
+            let body = summary::evaluation(results, &field, audit.as_ref());
+            (("ranks.tsv", ranks), body)
+        };
+        let digest = Hash::of(&lines.1);
+        document.caveats.extend(trust.caveats());
+        (document.sections).push(sections::provenance(results, (lines.0, digest)));
         Self {
-            results,
-            summary,
-            ranks,
+            document,
+            summary: summary::summary(results, digest, body).to_json(),
+            lines,
         }
     }
 
     /// What the terminal shows.
     pub fn text(&self) -> String {
-        let names = self.results.job.plan.models.iter().map(|m| &m.name);
-        let width = names.clone().map(|name| name.width()).fold(5, usize::max);
-        let keys = ["auc", "auc_warm", "auc_local", "aupr", "aupr_chance"];
-        let mut text = format!("{:width$}", "model");
-        text.extend(keys.map(|key| format!(" {key:>11}")));
-        for (index, name) in names.enumerate() {
-            text += &format!("\n{name:width$}");
-            text.extend(
-                keys.map(|key| match self.summary["models"][index][key].as_f64() {
-                    Some(value) => format!(" {value:11.4}"),
-                    None => format!(" {:>11}", "-"),
-                }),
-            );
-        }
-        if self.summary["partial"] == true {
-            text += "\nThis report is partial.";
-        }
-        text.extend(self.results.failures.iter().map(|f| format!("\n{f}")));
-        text + "\n"
+        document::terminal::text(&self.document)
     }
 
     /// The contents of `summary.json`.
     pub fn json(&self) -> String {
-        format!("{:#}\n", self.summary)
+        self.summary.clone()
     }
 
-    /// Writes every file of the report into `folder`.
+    /// Writes every file of the report into `folder`, and `summary.json` last.
     pub fn write(&self, folder: &Path) -> io::Result<()> {
-        files::write(folder, "ranks.tsv", &self.ranks)?;
-        files::write(folder, "summary.json", self.json().as_bytes())
+        files::write(folder, self.lines.0, &self.lines.1)?;
+        self.document.write(folder, &PLACES)?;
+        files::write(folder, "summary.json", self.summary.as_bytes())
     }
 }

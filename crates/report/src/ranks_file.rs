@@ -1,76 +1,56 @@
 //! `ranks.tsv`: a line for each model, repeat, fold and held-out link.
 
+use crate::analysis::Entry;
 use crate::document::escape;
-use crate::metrics::Ranks;
-use linkfold_study::{Axis, Job, Variant};
-use serde::Serialize;
+use linkfold_study::{Axis, Job, Placement};
+use std::borrow::Cow;
 
-const HEADER: [&str; 17] = [
-    "model",
-    "repeat",
-    "fold",
-    "row",
-    "column",
-    "score",
-    "rank",
-    "candidates",
-    "rank_in_column",
-    "candidates_in_column",
-    "rank_in_row",
-    "candidates_in_row",
-    "rank_in_stratum",
-    "candidates_in_stratum",
-    "stratum",
-    "variant",
-    "leak_free",
-];
+const HEADER: &str = "model\trepeat\tfold\trow\tcolumn\tscore\trank\tcandidates\t\
+    rank_in_column\tcandidates_in_column\trank_in_row\tcandidates_in_row\t\
+    rank_in_stratum\tcandidates_in_stratum\tstratum\tvariant\tleak_free\n";
 
-/// A tab-separated file in memory.
-pub struct Tsv(csv::Writer<Vec<u8>>);
-
-impl Tsv {
-    pub fn new(header: &[&str]) -> Self {
-        let mut builder = csv::WriterBuilder::new();
-        let mut file = Self((builder.delimiter(b'\t').has_headers(false)).from_writer(Vec::new()));
-        file.line(header);
-        file
-    }
-
-    pub fn line(&mut self, fields: impl Serialize) {
-        self.0.serialize(fields).expect("a line fits its header");
-    }
-
-    pub fn into_bytes(self) -> Vec<u8> {
-        self.0.into_inner().expect("memory takes any write")
-    }
+/// The names of the rows and of the columns, as fields of a tab-separated file.
+pub fn name_fields(job: &Job) -> [Vec<Cow<'_, str>>; 2] {
+    [Axis::Rows, Axis::Columns].map(|axis| {
+        let names = job.dataset.background.entities(axis).names.iter();
+        names.map(|name| escape::tsv(name)).collect()
+    })
 }
 
-pub fn ranks_file<'a>(
-    job: &Job,
-    models: impl Iterator<Item = (&'a str, Variant, &'a Ranks<'a>)>,
-) -> Vec<u8> {
-    let [rows, columns] = [Axis::Rows, Axis::Columns].map(|axis| {
-        let names = job.dataset.background.entities(axis).names.iter();
-        Vec::from_iter(names.map(|name| escape::spreadsheet(name)))
-    });
-    let mut file = Tsv::new(&HEADER);
-    for (name, variant, ranks) in models {
-        let name = escape::spreadsheet(name);
-        let leak_free = variant != Variant::Leaky && job.about.derived_from_links.is_empty();
-        for &(index, fold) in &ranks.folds {
+/// A run can have millions of lines, so names are escaped once and numbers bypass `fmt`.
+pub fn ranks_file<'a>(job: &Job, entries: impl Iterator<Item = &'a Entry<'a>>) -> Vec<u8> {
+    let [rows, columns] = name_fields(job);
+    let mut file = String::from(HEADER);
+    for entry in entries {
+        let name = escape::tsv(&entry.model.name);
+        let end = format!("\t{}\t{}\n", entry.variant_name(), entry.is_leak_free());
+        for &(index, fold) in &entry.ranks.folds {
             let id = job.plan.fold(index);
             for at in &fold.placements {
                 let (row, column) = at.link.cell();
-                file.line((
-                    (&name, id.repeat, id.fold),
-                    (&rows[row], &columns[column], at.score),
-                    [at.overall, at.in_column, at.in_row, at.in_stratum]
-                        .map(|pool| (pool.rank(), pool.candidates)),
-                    if at.is_warm() { "warm" } else { "orphan" },
-                    (variant, leak_free),
-                ));
+                file += &name;
+                push_count(&mut file, id.repeat.into());
+                push_count(&mut file, id.fold.into());
+                file.extend(["\t", &rows[row], "\t", &columns[column], "\t"]);
+                push_standing(&mut file, at);
+                file += &end;
             }
         }
     }
     file.into_bytes()
+}
+
+fn push_standing(file: &mut String, at: &Placement) {
+    file.push_str(ryu::Buffer::new().format(at.score));
+    for pool in [at.overall, at.in_column, at.in_row, at.in_stratum] {
+        push_count(file, pool.rank() as u64);
+        file.push_str(if pool.tied % 2 == 0 { ".0" } else { ".5" });
+        push_count(file, pool.candidates.into());
+    }
+    file.push_str(if at.is_warm() { "\twarm" } else { "\torphan" });
+}
+
+fn push_count(file: &mut String, count: u64) {
+    file.push('\t');
+    file.push_str(itoa::Buffer::new().format(count));
 }

@@ -11,7 +11,7 @@ pub fn terms(ranks: &Ranks, metric: Metric) -> Vec<Term> {
     for (_, fold) in &ranks.folds {
         let (start, links) = (terms.len(), fold.placements.len());
         terms.resize(start + links, Term::default());
-        if fold.balanced.is_empty() {
+        if fold.balanced.is_empty() || ranks.leaves_one_out {
             continue;
         }
         sample.clear();
@@ -34,6 +34,7 @@ pub fn terms(ranks: &Ranks, metric: Metric) -> Vec<Term> {
             list.push(Entry {
                 level,
                 false_alarms: before as f64,
+                candidates: sample.len() as f64,
                 slot,
             });
         }
@@ -56,6 +57,9 @@ pub struct Classification {
 
 impl Classification {
     pub fn new(ranks: &Ranks, threshold: f64) -> Option<Self> {
+        if ranks.leaves_one_out {
+            return None;
+        }
         let mut counts = [[0.0_f64; 2]; 2];
         for (_, fold) in ranks.folds.iter().filter(|f| !f.1.balanced.is_empty()) {
             let candidates = fold.balanced.iter().map(|&score| (0, score));

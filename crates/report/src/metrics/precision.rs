@@ -9,34 +9,49 @@ pub struct Entry {
     pub level: f64,
     /// The candidates that count as ranked before the link.
     pub false_alarms: f64,
+    pub candidates: f64,
     /// Where its term goes.
     pub slot: usize,
 }
 
-/// Gives each entry of one list the value TP / (TP + FP), TP being the links at its level or
-/// above, and the list a weight of 1.
+/// Sorts a list, best first, and gives each entry the value TP / (TP + FP), TP being the links at
+/// its level or above. The list weighs 1.
 pub fn fill(list: &mut [Entry], terms: &mut [Term]) {
     list.sort_unstable_by(|a, b| b.level.total_cmp(&a.level).then(a.slot.cmp(&b.slot)));
     let weight = 1.0 / list.len() as f64;
-    let mut hits = 0.0;
-    for tie in list.chunk_by(|a, b| a.level == b.level) {
-        hits += tie.len() as f64;
+    let (mut hits, mut lift) = (list.len() as f64, 0.0);
+    for tie in list.chunk_by(|a, b| a.level == b.level).rev() {
+        let called = hits + tie[0].false_alarms;
+        // ∂/∂TP = FP / (TP + FP)², and ∂/∂FP = −TP / (TP + FP)².
+        let gain = tie[0].false_alarms / (called * called);
+        lift += gain * tie.len() as f64;
         for entry in tie {
-            let value = hits / (hits + entry.false_alarms);
-            terms[entry.slot] = Term { weight, value };
+            terms[entry.slot] = Term {
+                weight,
+                value: hits / called,
+                lift: lift - gain,
+                slope: entry.candidates * hits / (called * called),
+            };
         }
+        hits -= tie.len() as f64;
     }
 }
 
-/// Against all candidates. Leave-one-out pools its folds by rank, with FP = r − 1.
+/// Against all candidates.
 pub fn terms(ranks: &Ranks) -> Vec<Term> {
-    let (mut terms, mut list) = (Vec::new(), Vec::new());
+    visit(ranks, |_, _| {})
+}
+
+/// Shows `each` every list, best link first, with the terms so far. Leave-one-out pools its folds
+/// by rank, with FP = r − 1.
+pub fn visit(ranks: &Ranks, mut each: impl FnMut(&[Entry], &[Term])) -> Vec<Term> {
+    let (mut terms, mut list) = (Vec::with_capacity(ranks.links()), Vec::new());
     for folds in ranks.lists() {
         list.clear();
         for (_, fold) in folds {
             for placement in &fold.placements {
                 let pool = placement.overall;
-                let (level, false_alarms) = if ranks.is_pooled() {
+                let (level, false_alarms) = if ranks.leaves_one_out {
                     (-pool.rank(), pool.rank() - 1.0)
                 } else {
                     let before = f64::from(pool.above) + f64::from(pool.tied);
@@ -46,6 +61,7 @@ pub fn terms(ranks: &Ranks) -> Vec<Term> {
                     list.push(Entry {
                         level,
                         false_alarms,
+                        candidates: pool.candidates.into(),
                         slot: terms.len(),
                     });
                 }
@@ -53,6 +69,7 @@ pub fn terms(ranks: &Ranks) -> Vec<Term> {
             }
         }
         fill(&mut list, &mut terms);
+        each(&list, &terms);
     }
     terms
 }
