@@ -24,6 +24,8 @@ use linkfold_proto::{AccessError, Empty, RunStatus, to_worker::Message};
 use std::{io, path::PathBuf, sync::Arc, thread, time::Duration};
 use tokio::{net::TcpListener, task::JoinSet};
 
+/// How the name ends of a worker in the coordinator's process, whose coming and going is no news.
+pub const LOCAL_WORKER: &str = ":local";
 const TICK: Duration = Duration::from_millis(250);
 const MAX_NAME: usize = 100;
 

@@ -12,8 +12,8 @@ use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// A run's folder, or with --access its name; several are set side by side
-    #[arg(value_name = "RUN", required_unless_present = "access")]
+    /// A run's folder, or with --access or --state its name; several are set side by side
+    #[arg(value_name = "RUN", required_unless_present = "origin")]
     runs: Vec<PathBuf>,
     #[command(flatten)]
     origin: Origin,
@@ -26,12 +26,13 @@ pub struct Options {
 }
 
 #[derive(clap::Args)]
+#[group(id = "origin", multiple = false)]
 pub struct Origin {
     /// Ask the coordinator of this access.json
-    #[arg(long, value_name = "FILE", group = "origin")]
+    #[arg(long, value_name = "FILE")]
     access: Option<PathBuf>,
     /// Read from the folder of this lasting coordinator
-    #[arg(long, value_name = "DIR", group = "origin")]
+    #[arg(long, value_name = "DIR")]
     state: Option<PathBuf>,
 }
 
@@ -73,7 +74,8 @@ impl Options {
     pub fn run(self) -> Result<(), Failure> {
         let run = self.runs.first().cloned().unwrap_or_default();
         let Found { run, home } = self.origin.find(&run)?;
-        let home = home.as_ref().map(|(folder, _)| folder);
+        let home = home.as_ref().filter(|(_, store)| store.is_writable());
+        let home = home.map(|(folder, _)| folder);
         publish(
             &run,
             self.out.as_ref().or(home).map(|out| &**out),

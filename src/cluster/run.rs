@@ -5,7 +5,7 @@ use super::progress::{Progress, headline};
 use super::{block_on, interruption, reports, slots::SlotOptions};
 use crate::{failure::Failure, job};
 use anyhow::anyhow;
-use linkfold_coordinator::{Coordinator, Credentials, Error, Proposal, StoreError};
+use linkfold_coordinator::{Coordinator, Credentials, Error, LOCAL_WORKER, Proposal, StoreError};
 use linkfold_proto::{Access, RunState, RunStatus};
 use linkfold_study::{Goal, Job};
 use linkfold_worker::{Resources, Source, Worker, WorkerError};
@@ -116,7 +116,7 @@ async fn compute<Guard>(
         let mut access = credentials.access.clone();
         (access.address, access.finished) = (local.to_string(), false);
         let worker = Worker {
-            name: super::serve::worker_name(),
+            name: linkfold_worker::host_name() + LOCAL_WORKER,
             source: Source::Local(access, dataset_hash, dataset),
             resources,
             cache: None,

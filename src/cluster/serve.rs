@@ -54,7 +54,7 @@ impl WorkerOptions {
     }
 }
 
-pub fn worker_name() -> String {
+fn worker_name() -> String {
     format!("{}:{}", linkfold_worker::host_name(), std::process::id())
 }
 

@@ -15,8 +15,8 @@ use std::{fs, num::NonZeroUsize};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// The run's folder, or with --access its name
-    #[arg(required_unless_present = "access")]
+    /// The run's folder, or with --access or --state its name
+    #[arg(required_unless_present = "origin")]
     run: Option<PathBuf>,
     #[command(flatten)]
     origin: Origin,

@@ -131,7 +131,8 @@ impl Ledger {
         let (plan, series, index) = (evaluator.plan(), batch.series, batch.first);
         let planned = (plan.get(TaskId { series, index })).ok_or("the run has no such task")?;
         match runner::memory(evaluator.dataset(), planned) {
-            needed if needed <= self.memory => Ok(needed),
+            // An eighth more leaves room for the data set and for the worker itself.
+            needed if needed <= self.memory => Ok(self.memory.min(needed + needed / 8)),
             needed => Err(format!(
                 "`{}` needs about {:.1} MiB for a fold, and the worker's memory limit is {:.1} MiB",
                 plan.model_name(series),

@@ -63,6 +63,7 @@ impl Session {
                     is_leaving = true;
                     deadline.as_mut().reset(Instant::now() + grace);
                     self.send(from_worker::Message::Leaving(Empty {}));
+                    tracing::info!(?grace, "leaving");
                 }
                 _ = heartbeats.tick() => {
                     let folds = ledger.progress();

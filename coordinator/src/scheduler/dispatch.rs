@@ -45,9 +45,12 @@ impl Scheduler {
     /// so that a partial report has every model.
     fn next_batch(&self, worker: &Worker) -> Option<Batch> {
         let of_run = |run: &Run| {
+            let fresh: u64 = run.queues.iter().map(|queue| queue.fresh.count()).sum();
+            // Batches shrink towards the end, so that the slots finish together.
+            let most = fresh.div_ceil(2 * self.slots.max(1));
             let offers = (0..run.queues.len())
                 .filter(|&series| run.queues[series].has_waiting() && worker.can_run(run, series))
-                .filter_map(|series| self.offer(run, series, worker));
+                .filter_map(|series| self.offer(run, series, worker, most));
             let place =
                 |batch: &Batch| batch.first as f64 / run.queues[batch.series as usize].tasks as f64;
             let batch = offers.min_by(|a, b| place(a).total_cmp(&place(b)))?;
@@ -57,7 +60,7 @@ impl Scheduler {
         Some(offers.min_by(|a, b| a.0.total_cmp(&b.0))?.1)
     }
 
-    fn offer(&self, run: &Run, series: usize, worker: &Worker) -> Option<Batch> {
+    fn offer(&self, run: &Run, series: usize, worker: &Worker, most: u64) -> Option<Batch> {
         let queue = &run.queues[series];
         let mut suspects = queue.suspects.iter().flatten().take(SUSPECTS_SEEN);
         let tasks = match suspects.find(|&index| self.may_try(run, series, index, worker)) {
@@ -65,7 +68,10 @@ impl Scheduler {
             None if queue.is_swamped() => return None,
             None => {
                 let fresh = queue.fresh.first()?;
-                fresh.start..fresh.end.min(fresh.start + self.batch_size(queue))
+                fresh.start
+                    ..fresh
+                        .end
+                        .min(fresh.start + self.batch_size(queue).min(most))
             }
         };
         let series = Batch {
@@ -97,13 +103,9 @@ impl Scheduler {
         };
         let seconds =
             (self.slots as f64 * SECONDS_PER_SLOT).clamp(LEASE_SECONDS.0, LEASE_SECONDS.1);
-        // A cost from few tasks is trusted little, and batches shrink so that slots end together.
+        // A cost from few tasks is trusted little.
         let trusted = queue.timed().saturating_mul(8);
-        let share = queue.fresh.count().div_ceil(2 * self.slots.max(1));
-        ((seconds / cost) as u64)
-            .min(trusted)
-            .min(share)
-            .clamp(1, MAX_BATCH)
+        ((seconds / cost) as u64).min(trusted).clamp(1, MAX_BATCH)
     }
 
     fn grant(&mut self, id: WorkerId, batch: Batch, doubled: bool) {

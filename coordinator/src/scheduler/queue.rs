@@ -1,6 +1,6 @@
 //! The tasks of one series: which wait, which are done, and which have been in trouble.
 
-use super::Ranges;
+use super::{Attempt, Ranges};
 use linkfold_study::Choice;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::{collections::BTreeMap, ops::Range};
@@ -39,7 +39,8 @@ pub struct Queue {
 
 #[derive(Clone)]
 struct Failure {
-    instance: u64,
+    /// The worker's instance, and its attempt.
+    by: (u64, Attempt),
     error_hash: u64,
 }
 
@@ -189,22 +190,21 @@ impl Queue {
         }
     }
 
-    /// Returns whether the task has now failed for good.
-    pub(super) fn count_failure(&mut self, index: u64, instance: u64, error: &str) -> bool {
+    /// Returns whether the task has now failed for good. A worker that has reconnected may report
+    /// one failure twice.
+    pub(super) fn count_failure(&mut self, index: u64, by: (u64, Attempt), error: &str) -> bool {
         let mut hasher = DefaultHasher::new();
         error.hash(&mut hasher);
         let error_hash = hasher.finish();
         let failures = self.failures.entry(index).or_default();
+        failures.retain(|past| past.by != by);
         let again = failures.iter().any(|past| past.error_hash == error_hash);
-        failures.push(Failure {
-            instance,
-            error_hash,
-        });
+        failures.push(Failure { by, error_hash });
         again || failures.len() >= FATAL_FAILURES
     }
 
     pub(super) fn has_failed_on(&self, index: u64, instance: u64) -> bool {
         let mut failures = self.failures.get(&index).into_iter().flatten();
-        failures.any(|failure| failure.instance == instance)
+        failures.any(|failure| failure.by.0 == instance)
     }
 }

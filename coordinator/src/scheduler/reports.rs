@@ -47,7 +47,7 @@ impl Scheduler {
         if queue.wanted(task.tasks()).is_empty() {
             return;
         }
-        if queue.count_failure(task.first, instance, &error) {
+        if queue.count_failure(task.first, (instance, attempt), &error) {
             self.set_aside(task, error);
         } else {
             queue.put_back(task.tasks());

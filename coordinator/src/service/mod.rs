@@ -1,5 +1,6 @@
 //! The gRPC service, behind TLS and the token.
 
+mod guest;
 mod runs;
 mod work;
 
@@ -13,12 +14,13 @@ use std::{sync::Arc, time::Duration};
 use subtle::ConstantTimeEq;
 use tokio::net::TcpListener;
 use tokio::sync::{Semaphore, mpsc};
-use tokio_stream::wrappers::ReceiverStream;
+use tokio_stream::{StreamExt, wrappers::ReceiverStream};
 use tonic::service::interceptor::InterceptedService;
 use tonic::transport::{Identity, Server, ServerTlsConfig, server::TcpIncoming};
 use tonic::{Request, Response, Status, Streaming};
 
-const HANDSHAKE_TIME: Duration = Duration::from_secs(30);
+/// A connection has the lease time to show the token, and at least this long.
+const GUEST_TIME: Duration = Duration::from_secs(3);
 const PING_INTERVAL: Duration = Duration::from_secs(30);
 const CALLS_PER_CONNECTION: u32 = 32;
 const HEALTH_REQUEST_BYTES: usize = 1024;
@@ -37,7 +39,10 @@ pub(crate) fn serve(
     let check_token = move |request: Request<()>| {
         let given = request.metadata().get("authorization");
         match given.is_some_and(|given| given.as_bytes().ct_eq(bearer.as_bytes()).into()) {
-            true => Ok(request),
+            true => {
+                guest::admit(&request);
+                Ok(request)
+            }
             false => Err(Status::unauthenticated("the token is missing or wrong")),
         }
     };
@@ -50,6 +55,7 @@ pub(crate) fn serve(
     let v1 = reflection().build_v1().expect(own_descriptors);
     let v1alpha = reflection().build_v1alpha().expect(own_descriptors);
     let (reporter, health) = tonic_health::server::health_reporter();
+    let guest_time = hub.lease_time.max(GUEST_TIME);
     let service = Service {
         hub,
         submitting: Semaphore::new(1),
@@ -58,7 +64,7 @@ pub(crate) fn serve(
     let identity = Identity::from_pem(&credentials.access.certificate, &credentials.key);
     let tls = ServerTlsConfig::new().identity(identity);
     let router = Server::builder()
-        .tls_config(tls.timeout(HANDSHAKE_TIME))
+        .tls_config(tls)
         .map_err(|_| Error::UnusableKey)?
         .http2_keepalive_interval(Some(PING_INTERVAL))
         .max_concurrent_streams(CALLS_PER_CONNECTION)
@@ -67,6 +73,7 @@ pub(crate) fn serve(
         .add_service(InterceptedService::new(v1alpha, check_token.clone()))
         .add_service(CoordinatorServer::with_interceptor(service, check_token));
     let incoming = TcpIncoming::from(listener).with_nodelay(Some(true));
+    let incoming = incoming.map(move |stream| stream.map(|s| guest::Guest::new(s, guest_time)));
     Ok(async move {
         reporter.set_serving::<CoordinatorServer<Service>>().await;
         if let Err(error) = router.serve_with_incoming(incoming).await {

@@ -1,6 +1,7 @@
 //! One worker's stream. Nothing that it sends is believed before it has been checked.
 
 use super::Sink;
+use crate::LOCAL_WORKER;
 use crate::hub::{BACKLOG, Hub, Peer, State};
 use crate::keeper::{Change, Request};
 use crate::scheduler::{Attempt, Profile, RunId, WorkerId};
@@ -53,6 +54,7 @@ pub async fn serve(
         Err(status) if matches!(status.code(), Code::InvalidArgument | Code::OutOfRange) => {
             tracing::warn!(worker, reason = status.message(), "a worker was refused");
         }
+        _ if worker.ends_with(LOCAL_WORKER) => {}
         _ if is_expected => tracing::info!(worker, "a worker left"),
         _ => tracing::warn!(worker, "a worker was lost"),
     }
@@ -79,7 +81,9 @@ impl Session {
     ) -> Result<Self, Status> {
         let name: Arc<str> = line(&hello.name).into();
         let profile = profile(&hello).map_err(Status::invalid_argument)?;
-        let held = hello.held.into_iter().map(|(n, batch)| (Attempt(n), batch));
+        // The reports on any older leases count as late ones.
+        let held = hello.held.into_iter().rev().take(UNREAD_ORDERS / 2);
+        let held = held.map(|(attempt, batch)| (Attempt(attempt), batch));
         let heartbeat = HEARTBEAT.min(hub.lease_time / 5);
         let joined = hub.with(|state| {
             state.counts.connections += 1;
@@ -107,7 +111,9 @@ impl Session {
             tracing::warn!(worker = &*name, reason, "a worker was turned away");
             Status::failed_precondition(reason)
         })?;
-        tracing::info!(worker = &*name, slots = hello.slots, "a worker joined");
+        if !name.ends_with(LOCAL_WORKER) {
+            tracing::info!(worker = &*name, slots = hello.slots, "a worker joined");
+        }
         Ok(Self {
             hub,
             id,
@@ -239,7 +245,6 @@ fn profile(hello: &Hello) -> Result<Profile, String> {
     }
     if hello.programs.len() > MAX_PROGRAMS
         || hello.programs.iter().any(|(a, b)| is_long(a) || is_long(b))
-        || hello.held.len() > UNREAD_ORDERS / 2
     {
         return Err("its Hello lists too much".to_owned());
     }

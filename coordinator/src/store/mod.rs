@@ -11,11 +11,12 @@ pub(crate) use runs::{OpenRun, Tally, decode_job};
 
 use linkfold_proto::{Bytes, CHUNK};
 use linkfold_study::{DecodeError, Hash};
-use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, params};
+use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags, OptionalExtension, params};
 use std::path::{Path, PathBuf};
 use std::{collections::HashMap, fs, io, time::Duration};
 
 const FILE: &str = "store.sqlite";
+const LOG: &str = "store.sqlite-wal";
 const SCHEMA_VERSION: u32 = 1;
 /// How long a coordinator waits for a predecessor that is dying, or for a report that is reading.
 const HANDOVER: Duration = Duration::from_secs(2);
@@ -79,12 +80,22 @@ impl Store {
         Self::connect(folder, OpenFlags::empty(), Duration::ZERO)
     }
 
+    /// A store in someone else's folder, or in an archive, can only be read.
+    pub fn is_writable(&self) -> bool {
+        self.db.is_readonly(MAIN_DB) == Ok(false)
+    }
+
     fn connect(folder: &Path, create: OpenFlags, patience: Duration) -> Result<Self> {
         // SQLite would read a relative path that starts with `file:` as a URI.
         let path = Path::new(".").join(folder).join(FILE);
-        let flags = create | OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let flags = OpenFlags::default().difference(OpenFlags::SQLITE_OPEN_CREATE) | create;
         let connect = || {
             let db = Connection::open_with_flags(&path, flags)?;
+            // With no log beside it, the file is whole and no process has it open.
+            if db.is_readonly(MAIN_DB)? && create.is_empty() && !folder.join(LOG).exists() {
+                let db = Connection::open_with_flags(immutable(&path), flags)?;
+                return Ok((version(&db)?, db));
+            }
             db.busy_timeout(patience)?;
             // With an exclusive lock the log needs no shared memory, which NFS lacks.
             db.execute_batch(
@@ -96,19 +107,19 @@ impl Store {
                  PRAGMA journal_size_limit = 16777216;
                  BEGIN EXCLUSIVE;",
             )?;
-            let version: u32 = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
+            let version = version(&db)?;
             if version == 0 {
                 db.execute_batch(include_str!("schema.sql"))?;
                 db.pragma_update(None, "user_version", SCHEMA_VERSION)?;
             }
             db.execute_batch("COMMIT")?;
-            Ok::<_, rusqlite::Error>((db, version))
+            Ok::<_, rusqlite::Error>((version, db))
         };
         match connect() {
-            Ok((_, version)) if version > SCHEMA_VERSION => {
+            Ok((version, _)) if version > SCHEMA_VERSION => {
                 Err(StoreError::Newer(folder.join(FILE), version))
             }
-            Ok((db, _)) => Ok(Self {
+            Ok((_, db)) => Ok(Self {
                 db,
                 openings: HashMap::new(),
             }),
@@ -155,6 +166,17 @@ impl Store {
         }
         Ok(())
     }
+}
+
+fn version(db: &Connection) -> rusqlite::Result<u32> {
+    db.pragma_query_value(None, "user_version", |row| row.get(0))
+}
+
+/// The URI under which SQLite reads a file with no lock and no log.
+fn immutable(path: &Path) -> String {
+    let bytes = path.as_os_str().as_encoded_bytes().iter();
+    let escaped = String::from_iter(bytes.map(|byte| format!("%{byte:02x}")));
+    format!("file:{escaped}?immutable=1")
 }
 
 /// A task's key in the tables.
