@@ -7,7 +7,7 @@ use crate::failure::Failure;
 use anyhow::anyhow;
 use linkfold_coordinator::{Collected, Store, StoreError, remote};
 use linkfold_proto::{Access, RunState, RunStatus};
-use linkfold_report::Report;
+use linkfold_report::{Comparison, Report};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -17,7 +17,7 @@ pub struct Options {
     runs: Vec<PathBuf>,
     #[command(flatten)]
     origin: Origin,
-    /// The folder for the report's files [default: the run's own, if it is not in use]
+    /// The folder for the report's files [default: a single run's own, if it is not in use]
     #[arg(long, short, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Print JSON in place of the table
@@ -72,6 +72,9 @@ fn ask(access: &Path, name: &str) -> Result<Found, Failure> {
 
 impl Options {
     pub fn run(self) -> Result<(), Failure> {
+        if self.runs.len() > 1 {
+            return self.compare();
+        }
         let run = self.runs.first().cloned().unwrap_or_default();
         let Found { run, home } = self.origin.find(&run)?;
         let home = home.as_ref().filter(|(_, store)| store.is_writable());
@@ -81,6 +84,22 @@ impl Options {
             self.out.as_ref().or(home).map(|out| &**out),
             self.json,
         )
+    }
+
+    fn compare(&self) -> Result<(), Failure> {
+        let mut runs = Vec::new();
+        for run in &self.runs {
+            let results = self.origin.find(run)?.run.results;
+            runs.push((run.to_string_lossy().into_owned(), results));
+        }
+        let comparison = Comparison::new(&runs);
+        if let Some(out) = &self.out {
+            comparison.write(out)?;
+        }
+        print(&match self.json {
+            true => comparison.json(),
+            false => comparison.text(),
+        })
     }
 }
 

@@ -198,3 +198,12 @@ fn a_folder_that_cannot_be_written_to_can_be_reported_on_and_verified() {
     }
     set_mode("out", 0o755).unwrap();
 }
+
+#[test]
+fn report_sets_several_runs_side_by_side() {
+    let scratch = finished_katz_run();
+    scratch.run("second", &study("", "[[model]]\nkind = 'lrls'"));
+    let compared = scratch.linkfold("report out second --out both").expect(0);
+    compared.says("katz").says("lrls");
+    assert!(scratch.read("both/comparison.json").contains("second"));
+}
