@@ -1,6 +1,6 @@
 //! `linkfold check`: what a study's files hold, and what running it would take.
 
-use crate::{failure::Failure, job};
+use crate::{cluster::print, failure::Failure, job};
 use linkfold_input::{Account, Reading, counted, printable};
 use linkfold_study::{Axis, Goal, Job};
 use serde_json::{Map, Value, json};
@@ -44,7 +44,7 @@ pub fn run(options: &Options) -> Result<(), Failure> {
             .map(|line| printable(line) + "\n")
             .collect(),
     };
-    super::print(&text)
+    print(&text)
 }
 
 impl Findings {

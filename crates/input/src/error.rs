@@ -27,6 +27,8 @@ pub struct InputError {
     /// The line of a text file, or the row of a sheet or an array, from 1.
     pub line: Option<usize>,
     pub cause: String,
+    /// For a key that is needed, its likeliest value in TOML, which only a draft may assume.
+    pub(crate) likeliest: Option<String>,
 }
 
 fn place(file: &Option<PathBuf>, line: Option<usize>) -> String {
@@ -47,7 +49,13 @@ impl InputError {
             file: None,
             line: None,
             cause: cause.into(),
+            likeliest: None,
         }
+    }
+
+    pub(crate) fn likely(mut self, value: impl Into<toml::Value>) -> Self {
+        self.likeliest = Some(value.into().to_string());
+        self
     }
 
     pub(crate) fn at(mut self, line: usize) -> Self {

@@ -6,6 +6,7 @@
 //! the error names the key that settles it.
 
 mod catalog;
+mod draft;
 mod error;
 mod folds;
 mod leak;
@@ -22,6 +23,7 @@ mod study;
 mod table;
 mod wording;
 
+pub use draft::{Draft, draft};
 pub use error::{InputError, Kind};
 pub use lookup::{Evidence, find_entity, read_evidence};
 pub use study::{Account, Reading, read, read_study};

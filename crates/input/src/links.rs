@@ -1,7 +1,7 @@
 //! Matches the links of a file with the study's entities.
 
-use crate::catalog::{Catalog, common_base};
-use crate::error::{Result, malformed, needs};
+use crate::catalog::{Catalog, Reach, common_base};
+use crate::error::{InputError, Result, malformed, needs};
 use crate::limits::PAIRS;
 use crate::relation::Relation;
 use crate::shape::Keys;
@@ -14,29 +14,40 @@ pub type Matches = [Vec<Option<u32>>; 2];
 
 /// Turns the relation round if its names or its size show that it lies the other way.
 pub fn orient(relation: &mut Relation, catalogs: [&Catalog; 2]) -> Result<()> {
-    let [rows, columns] = catalogs;
-    if relation.is_oriented || rows.type_name == columns.type_name {
+    let types = catalogs.map(|catalog| catalog.type_name.as_str());
+    if relation.is_oriented || types[0] == types[1] {
         return Ok(());
     }
     let [first, second] = &relation.keys;
-    let straight = rows.fit(first) + columns.fit(second);
-    let swapped = rows.fit(second) + columns.fit(first);
+    let ways = [[first, second], [second, first]].map(|keys| catalogs.into_iter().zip(keys));
+    let reach = (ways.clone()).map(|way| way.filter_map(|(own, keys)| own.reach(keys)).min());
+    let [straight, swapped] = ways.map(|way| way.map(|(own, keys)| own.fit(keys)).sum::<f64>());
     let is_square = relation.layout == Layout::Matrix && first.len() == second.len();
-    if (straight - swapped).abs() >= 0.25 * straight.max(swapped).max(0.4) {
-        relation.is_oriented = true;
-        if swapped > straight {
-            relation.transpose();
+    let are_indices = relation.layout == Layout::List && reach.iter().all(Option::is_some);
+    let is_swapped = match reach {
+        // One wrong index must not turn a file round, so the other way has to fit exactly.
+        [Some(Reach::Beyond), Some(Reach::End)] if are_indices => true,
+        [Some(Reach::Within), Some(Reach::End)] if are_indices => {
+            return Err(either_way_round(types));
         }
-    } else if is_square && straight > 0.0 {
-        return Err(either_way_round([&rows.type_name, &columns.type_name]));
+        _ if are_indices => false,
+        _ if (straight - swapped).abs() >= 0.25 * straight.max(swapped).max(0.4) => {
+            swapped > straight
+        }
+        _ if is_square && straight > 0.0 => return Err(either_way_round(types)),
+        _ => false,
+    };
+    if is_swapped {
+        relation.transpose();
     }
+    relation.is_oriented = catalogs.iter().any(|catalog| !catalog.is_empty());
     Ok(())
 }
 
-pub fn either_way_round([rows, columns]: [&str; 2]) -> crate::InputError {
+pub fn either_way_round([rows, columns]: [&str; 2]) -> InputError {
     let cause = format!(
-        "the matrix is square and could be either way round; say what its rows are, with \
-         rows = \"{rows}\" or rows = \"{columns}\""
+        "the file could be either way round; say which type the rows of a square matrix are, or \
+         the first column of a list, with rows = \"{rows}\" or rows = \"{columns}\""
     );
     needs("rows", cause)
 }

@@ -4,10 +4,10 @@ use crate::error::{InputError, Result, malformed, needs};
 use crate::limits::LINKS;
 use crate::names::is_blank;
 use crate::shape::words::{Naming, heads_references, heads_values, naming};
-use crate::shape::{Grid, Keys, List, Profile, layout_of_links};
+use crate::shape::{Grid, Keys, List, Profile, layout_of_links, show_cell};
 use crate::spec::{Comparison, Layout, Pick, Rule, Source};
 use crate::table::{Cells, Expect, Table, value, whole};
-use crate::wording::quoted;
+
 use linkfold_study::Pair;
 
 pub struct Relation {
@@ -129,17 +129,15 @@ pub fn cell<'a>(cells: &'a Cells, column: usize) -> &'a str {
 }
 
 pub fn cell_fault(list: &List, cells: &Cells, column: usize, is: &str) -> InputError {
-    let shown = match cell(cells, column) {
-        cell if is_blank(cell) => "the empty cell".to_owned(),
-        cell => quoted(cell),
-    };
+    let shown = show_cell(cells, column);
     malformed(format!("{shown} in {} {is}", list.call(column)))
 }
 
 /// Whether a column may say if a line is a link, as against where the line came from.
 pub fn holds_values(heading: &str, profile: &Profile) -> bool {
+    let is_row_number = profile.is_counter() && (profile.count() >= 10 || heading.is_empty());
     let is_reference = heads_references(heading)
-        || (!heads_values(heading) && (profile.is_references() || profile.is_counter()));
+        || (!heads_values(heading) && (profile.is_references() || is_row_number));
     profile.is_signs()
         || (profile.is_numeric() && (!is_reference || heading.is_empty() && profile.is_binary()))
 }
@@ -171,7 +169,7 @@ fn needs_rule(list: &List, column: usize) -> InputError {
          link_if = \"{name} > 0\", or link_if = \"any\" if they all are",
         list.call(column)
     );
-    needs("link_if", cause)
+    needs("link_if", cause).likely(format!("{name} > 0"))
 }
 
 fn from_list(list: &List, source: &Source, types: [&str; 2]) -> Result<Relation> {
@@ -186,12 +184,7 @@ fn from_list(list: &List, source: &Source, types: [&str; 2]) -> Result<Relation>
         pairs.push(Pair { row, column });
         Ok(())
     })?;
-    let total = if walked.has_total {
-        "; a last line of totals"
-    } else {
-        ""
-    };
-    let describe = |types| format!("{}{}{total}", list.describe(types), test.describe(list));
+    let describe = |types| format!("{}{}", list.describe(types), test.describe(list));
     Ok(Relation {
         keys: walked.keys,
         links,
@@ -284,6 +277,6 @@ fn matrix_needs_rule(grid: &Grid, row: usize, column: usize) -> InputError {
         (or, if this is no matrix, set layout = \"list\")";
     InputError {
         kind: crate::Kind::Needs("link_if"),
-        ..grid.fault(row, column, is)
+        ..grid.fault(row, column, is).likely("> 0")
     }
 }

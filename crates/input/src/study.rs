@@ -10,7 +10,7 @@ use crate::shape::{Keys, Roster, read_labels};
 use crate::similarity::{self, Subjects};
 use crate::spec::{Layout, LinksSpec, Source, Spec};
 use crate::table::{decode, load};
-use crate::wording::{counted, examples, quoted};
+use crate::wording::quoted;
 use crate::{folds, leak};
 use linkfold_study::{
     About, Background, Dataset, Entities, EntityType, Links, ListedFold, Scheme, SideRelation,
@@ -42,6 +42,7 @@ pub fn read(path: &Path) -> Result<Reading> {
             cause: "a study file must be saved as UTF-8 text".to_owned(),
             ..error
         })?;
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
         read_spec(&Spec::parse(&text, path.parent().unwrap_or(path))?)
     })
 }
@@ -186,26 +187,7 @@ impl<'a> Reader<'a> {
     }
 
     fn settle(&mut self) -> Vec<Entities> {
-        let notes = &mut self.about.notes;
-        let settle = |catalog: &mut Catalog| {
-            let (names, type_name) = (catalog.settle(notes), catalog.type_name.clone());
-            let unlisted = catalog.unlisted();
-            if !unlisted.is_empty() {
-                let (count, shown) = (counted(unlisted.len(), "name"), examples(unlisted));
-                notes.push(format!(
-                    "Added {count} with links that the {type_name} list lacks: {shown}."
-                ));
-            }
-            let is_placeholder = |name: &&String| {
-                ["NA", "N/A", "NaN", "nan", "NULL", "None", "-"].contains(&name.as_str())
-            };
-            for name in names.iter().filter(is_placeholder) {
-                notes.push(format!(
-                    "Took `{name}` for the name of one {type_name}, not for a missing value."
-                ));
-            }
-            Entities { type_name, names }
-        };
+        let settle = |catalog: &mut Catalog| catalog.settle(&mut self.about.notes);
         self.catalogs.iter_mut().map(settle).collect()
     }
 

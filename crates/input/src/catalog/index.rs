@@ -16,6 +16,14 @@ pub struct Listing {
     has_names: bool,
 }
 
+/// Where the largest index lies in a list; later ones suit it better.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    Beyond,
+    Within,
+    End,
+}
+
 impl Listing {
     /// With the names in the list's order, which is that of their numbers if those leave no gap.
     pub fn of(
@@ -184,7 +192,7 @@ impl Catalog {
             "the {} indices may count from 0 or from 1; set `index_from = 0` or `index_from = 1`",
             self.type_name
         );
-        needs("index_from", cause)
+        needs("index_from", cause).likely(1)
     }
 
     /// The entities' names as numbers, if they all are.
@@ -209,6 +217,26 @@ impl Catalog {
         Ok((0..count as u64).map(entry).collect())
     }
 
+    /// How the keys lie in the list, if they are indices.
+    pub fn reach(&self, keys: &Keys) -> Option<Reach> {
+        let (listing, indices) = (self.listing.as_ref()?, self.indices(keys)?);
+        let last_place = |base| {
+            let mut places = indices.iter().map(|&index| listing.place(index, base));
+            places.try_fold(0, |last, place| Some(place?.max(last)))
+        };
+        Some(
+            match [None, Some(0), Some(1)]
+                .into_iter()
+                .filter_map(last_place)
+                .max()
+            {
+                None => Reach::Beyond,
+                Some(last) if last as usize + 1 < listing.length => Reach::Within,
+                Some(_) => Reach::End,
+            },
+        )
+    }
+
     /// [`Catalog::fit`] for positions and indices.
     pub(super) fn index_fit(&self, keys: &Keys) -> Option<f64> {
         let fits = match (keys, &self.listing) {
@@ -219,15 +247,7 @@ impl Catalog {
                     .and_then(|numbers| numbers.into_iter().max());
                 largest.is_some_and(|largest| (count as u64).wrapping_sub(largest) <= 1)
             }
-            (Keys::Spelt(_), listing) => {
-                let (listing, indices) = (listing.as_ref()?, self.indices(keys)?);
-                let fits = |base| {
-                    indices
-                        .iter()
-                        .all(|&index| listing.place(index, base).is_some())
-                };
-                [None, Some(0), Some(1)].into_iter().any(fits)
-            }
+            (Keys::Spelt(_), _) => self.reach(keys)? != Reach::Beyond,
         };
         Some(f64::from(u8::from(fits)))
     }

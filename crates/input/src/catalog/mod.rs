@@ -1,11 +1,12 @@
 //! The entities of one type, gathered from the files that name or number them.
 
 mod index;
+mod settle;
 
-pub use index::common_base;
+pub use index::{Reach, common_base};
 
 use crate::Map;
-use crate::error::{Result, mismatch};
+use crate::error::{Result, malformed, mismatch};
 use crate::limits::ENTITIES;
 use crate::names::Matching;
 use crate::shape::{Keys, Roster};
@@ -64,10 +65,6 @@ impl Catalog {
         self.listing = Some(listing);
     }
 
-    pub fn has_list(&self) -> bool {
-        self.listing.is_some()
-    }
-
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty()
     }
@@ -124,7 +121,19 @@ impl Catalog {
             .filter_map(|entry| entry.spellings.first());
         let (own, type_name) = (examples(own.map(String::as_str)), &self.type_name);
         let names = spellings(keys);
-        let advice = match names.iter().all(|name| whole(name).is_some()) && !self.has_list() {
+        let words: Vec<&str> = names
+            .iter()
+            .map(AsRef::as_ref)
+            .filter(|name| whole(name).is_none())
+            .collect();
+        let are_indices = words.len() * 4 < names.len();
+        if are_indices && self.listing.is_some() && !words.is_empty() {
+            return Err(malformed(format!(
+                "among the {type_name} indices is {}",
+                examples(words)
+            )));
+        }
+        let advice = match are_indices && self.listing.is_none() {
             true => format!("; indices need the list of names, as `{type_name}` in [entities]"),
             false => String::new(),
         };
@@ -176,61 +185,6 @@ impl Catalog {
         })
     }
 
-    /// Merges and sorts the entries, and returns the entities' names.
-    pub fn settle(&mut self, notes: &mut Vec<String>) -> Vec<String> {
-        let entries = &self.entries;
-        let mut order: Vec<usize> = (0..entries.len()).collect();
-        order.sort_by_key(|&entry| (&entries[entry].key, entries[entry].spellings.first()));
-        let is_one = |&a: &usize, &b: &usize| !self.is_indexed && entries[a].key == entries[b].key;
-        let (mut entities, mut names) = (vec![0; entries.len()], Vec::<String>::new());
-        let (mut merged, mut twins, mut keys) = (Vec::new(), Vec::new(), Map::default());
-        for group in order.chunk_by(is_one) {
-            let spellings = group.iter().flat_map(|&entry| &entries[entry].spellings);
-            let spellings: BTreeSet<&String> = spellings.collect();
-            let shown = spellings.iter().map(|name| self.matching.shown(name)).min();
-            let shown = shown.unwrap_or_default();
-            if spellings.len() > 1 {
-                merged.push(shown);
-            }
-            let (key, mut name) = (&entries[group[0]].key, shown.to_owned());
-            let copies: &mut usize = keys.entry(key).or_default();
-            // Outputs tell entities apart by their names, so a second one of a name gets a number.
-            while *copies > 0 && self.by_key.contains_key(&self.matching.key(&name)) {
-                *copies += 1;
-                name = format!("{shown} ({copies})");
-            }
-            if *copies > 0 {
-                twins.push(name.clone());
-            }
-            *copies = (*copies).max(1);
-            self.by_key
-                .insert(self.matching.key(&name), group[0] as u32);
-            self.by_spelling.insert(name.clone(), group[0] as u32);
-            group
-                .iter()
-                .for_each(|&entry| entities[entry] = names.len() as u32);
-            names.push(name);
-        }
-        let noun = format!("{} name", self.type_name);
-        if !merged.is_empty() {
-            let (count, shown) = (counted(merged.len(), &noun), examples(merged));
-            notes.push(format!(
-                "Merged the spellings of {count}, which differ in case, spaces or Unicode form: {shown}."
-            ));
-        }
-        if !twins.is_empty() {
-            let (count, shown) = (
-                counted(twins.len(), &noun),
-                examples(twins.iter().map(String::as_str)),
-            );
-            notes.push(format!(
-                "Kept apart {count} that the list repeats, since links give them by index: {shown}."
-            ));
-        }
-        self.entities = Some(entities);
-        names
-    }
-
     /// The entities of the entries that [`Catalog::admit`] gave.
     pub fn settled(&self, entries: &[Option<u32>]) -> Vec<Option<u32>> {
         entries
@@ -255,9 +209,7 @@ impl Catalog {
 /// The keys as names. In a column of whole numbers, `12.0` and `1.2e1` are `12`.
 pub fn spellings(keys: &Keys) -> Vec<Cow<'_, str>> {
     let Keys::Spelt(names) = keys else {
-        return (0..keys.len())
-            .map(|place| keys.name(place).into())
-            .collect();
+        return keys.names().map(Cow::from).collect();
     };
     let are_numbers = names.iter().all(|name| whole(name).is_some());
     let respelt = names.iter().map(|name| match whole(name) {

@@ -10,6 +10,9 @@ use std::collections::BTreeSet;
 const SAMPLE: usize = 160;
 const GIP: &str = "the GIP kernel of all the target's links";
 const FUNCTIONAL: &str = "the functional similarity of all the target's links";
+const FUSED: &str = "the mean of GIP and functional similarity of all the target's links";
+const OVERLAP: &str = "the cosine, Jaccard or Dice similarity of all the target's links";
+const MEAN: &str = "a mean with ";
 
 /// Two different entities of the sample.
 struct Observed {
@@ -34,6 +37,27 @@ struct Sample {
     tolerance: f64,
 }
 
+/// A function of all links, for each pair of the sample.
+struct Kernel {
+    name: &'static str,
+    values: Vec<f64>,
+    /// The share of pairs that must equal it. Simple fractions and fitted kernels do so by chance.
+    least_share: f64,
+    /// How many times the rounding error a value may be off.
+    slack: f64,
+}
+
+impl Kernel {
+    fn new(name: &'static str, least_share: f64, values: impl IntoIterator<Item = f64>) -> Self {
+        Self {
+            name,
+            values: values.into_iter().collect(),
+            least_share,
+            slack: 1.0,
+        }
+    }
+}
+
 /// What the similarity is, in words, if it is recognised.
 pub fn recognise(supplied: &Supplied, dataset: &Dataset) -> Option<String> {
     let (links, other) = match supplied.of {
@@ -42,64 +66,31 @@ pub fn recognise(supplied: &Supplied, dataset: &Dataset) -> Option<String> {
         _ => return None,
     };
     let sample = Sample::of(supplied, &links);
-    let gamma = links.shape().0 as f64 / links.len() as f64;
-    let gip = sample.gip(gamma);
-    let squashed = |value: &f64| 1.0 / (1.0 + 9999.0 * libm::exp(-15.0 * value));
-    let mut kernels = vec![
-        (GIP, 0.02, gip.clone()),
-        (GIP, 0.1, gip.iter().map(squashed).collect()),
-    ];
-    let bandwidths = [1.0, 0.5]
-        .into_iter()
-        .filter_map(|weight| sample.bandwidth(weight));
-    kernels.extend(bandwidths.map(|gamma| (GIP, 0.5, sample.gip(gamma))));
+    let gip = sample.gip(links.shape().0 as f64 / links.len() as f64);
+    let mut usual = vec![Kernel::new(GIP, 0.02, gip.clone())];
     for columns in dataset.background.supplied(other) {
         let matrix = functional(&sample.links, columns.values.view());
-        let kernel: Vec<f64> = sample
-            .pairs
-            .iter()
-            .map(|pair| matrix[pair.places])
-            .collect();
-        let fused = kernel
-            .iter()
-            .zip(&gip)
-            .map(|(a, b)| a.midpoint(*b))
-            .collect();
-        kernels.extend([(FUNCTIONAL, 0.25, kernel), (FUNCTIONAL, 0.25, fused)]);
+        let values = || sample.pairs.iter().map(|pair| matrix[pair.places]);
+        let fused = values().zip(&gip).map(|(a, b)| a.midpoint(*b));
+        usual.extend([
+            Kernel::new(FUNCTIONAL, 0.25, values()),
+            Kernel::new(FUSED, 0.25, fused),
+        ]);
     }
-    let overlaps: [fn(f64, [f64; 2]) -> f64; 3] = [
-        |shared, [a, b]| shared / (a * b).sqrt().max(1.0),
-        |shared, [a, b]| shared / (a + b - shared).max(1.0),
-        |shared, [a, b]| 2.0 * shared / (a + b).max(1.0),
-    ];
-    kernels.extend(overlaps.map(|overlap| {
-        let kernel = sample
-            .pairs
+    let rarer = sample.rarer_kernels(&gip);
+    for (weight, mean) in [(1.0, ""), (0.5, MEAN), (1.0 / 3.0, MEAN)] {
+        if let Some(kernel) = usual
             .iter()
-            .map(|pair| overlap(pair.shared, pair.degrees));
-        (
-            "the cosine, Jaccard or Dice similarity of all the target's links",
-            0.6,
-            kernel.collect(),
-        )
-    }));
-    for weight in [1.0, 0.5, 1.0 / 3.0] {
-        for (name, least_share, kernel) in &kernels {
-            if sample.equals(kernel, weight, *least_share) {
-                let mean = if weight < 1.0 { "a mean with " } else { "" };
-                return Some(format!("{mean}{name}"));
-            }
+            .chain(&rarer)
+            .find(|kernel| sample.equals(kernel, weight))
+        {
+            return Some(format!("{mean}{}", kernel.name));
         }
     }
-    let mut mixed = kernels
-        .iter()
-        .filter(|(name, share, _)| *name == FUNCTIONAL || *share == 0.02);
-    (mixed.find(|(.., kernel)| sample.contains(kernel)))
-        .map(|(name, ..)| format!("a mean with {name}"))
-        .or_else(|| {
-            follows_profiles(supplied, &links)
-                .then(|| format!("{FUNCTIONAL}, or another function of them"))
-        })
+    if sample.contains(&gip) {
+        return Some(format!("{MEAN}{GIP}"));
+    }
+    follows_profiles(supplied, &links).then(|| format!("{FUNCTIONAL}, or another function of them"))
 }
 
 impl Sample {
@@ -155,6 +146,29 @@ impl Sample {
             .collect()
     }
 
+    /// GIP squashed or of another width, and the measures of overlap.
+    fn rarer_kernels(&self, gip: &[f64]) -> Vec<Kernel> {
+        let squash = |value: &f64| 1.0 / (1.0 + 9999.0 * libm::exp(-15.0 * value));
+        let mut kernels = vec![Kernel::new(GIP, 0.1, gip.iter().map(squash))];
+        let widths = [1.0, 0.5]
+            .into_iter()
+            .filter_map(|weight| self.bandwidth(weight));
+        kernels.extend(widths.map(|gamma| Kernel {
+            slack: 3.0,
+            ..Kernel::new(GIP, 0.5, self.gip(gamma))
+        }));
+        let sizes: [fn(f64, [f64; 2]) -> f64; 3] = [
+            |_, [a, b]| (a * b).sqrt(),
+            |shared, [a, b]| a + b - shared,
+            |_, [a, b]| a.midpoint(b),
+        ];
+        kernels.extend(sizes.map(|size| {
+            let overlap = |pair: &Observed| pair.shared / size(pair.shared, pair.degrees).max(1.0);
+            Kernel::new(OVERLAP, 0.6, self.pairs.iter().map(overlap))
+        }));
+        kernels
+    }
+
     /// The median γ that the values imply, were they this multiple of a GIP kernel.
     fn bandwidth(&self, weight: f64) -> Option<f64> {
         let is_telling = |pair: &&Observed| {
@@ -168,10 +182,10 @@ impl Sample {
 
     /// Whether many values equal `weight` × the kernel, as when the other parts of a mean are 0 or
     /// absent there. Hits just beside the kernel show how many are due to chance.
-    fn equals(&self, kernel: &[f64], weight: f64, least_share: f64) -> bool {
-        let tolerance = self.tolerance * if least_share == 0.5 { 3.0 } else { 1.0 };
+    fn equals(&self, kernel: &Kernel, weight: f64) -> bool {
+        let (tolerance, least_share) = (self.tolerance * kernel.slack, kernel.least_share);
         let (mut telling, mut hits, mut beside, mut levels) = (0, 0, 0, BTreeSet::new());
-        for (pair, &kernel) in self.pairs.iter().zip(kernel) {
+        for (pair, &kernel) in self.pairs.iter().zip(&kernel.values) {
             if weight * kernel < 4.0 * tolerance || kernel > 0.999 {
                 continue;
             }
@@ -179,7 +193,7 @@ impl Sample {
             match (pair.value - weight * kernel).abs() / tolerance {
                 ..=1.0 => {
                     hits += 1;
-                    levels.insert((kernel / tolerance) as u64);
+                    levels.insert((pair.value / tolerance) as u64);
                 }
                 ..=3.0 => beside += 1,
                 _ => {}
@@ -190,11 +204,11 @@ impl Sample {
         is_all || (is_many && f64::from(hits) >= least_share * f64::from(telling))
     }
 
-    /// Whether the values are w × the kernel + (1 − w) × something within [0, 1], for w ≥ 0.3.
+    /// Whether the values are w × GIP + (1 − w) × something within [0, 1], for w ≥ 0.3.
     ///
     /// That bounds every value from both sides, and the values then rise with the kernel at a slope
     /// of w. An honest similarity also rises where links are shared, so the slope is taken over the
-    /// pairs that share none.
+    /// pairs that share none, where GIP varies only by degree.
     fn contains(&self, kernel: &[f64]) -> bool {
         let room = |(pair, kernel): (&Observed, &f64)| {
             let (low, high) = (
@@ -228,7 +242,9 @@ impl Sample {
         let error = by_entity.iter().map(|sum| sum * sum).sum::<f64>().sqrt() / spread;
         // Under a true mean, some pair comes close to the bounds.
         let is_tight = (slope - most).abs() <= 0.15 * most + 2.0 * error;
-        count >= 30.0 && most >= 0.3 && slope >= 0.25 && slope > 5.0 * error && is_tight
+        // A matrix of a few levels, one for each group, may follow the degrees by chance.
+        let levels: BTreeSet<u64> = apart().map(|(pair, _)| pair.value.to_bits()).collect();
+        levels.len() >= 20 && most >= 0.3 && slope >= 0.25 && slope > 5.0 * error && is_tight
     }
 }
 

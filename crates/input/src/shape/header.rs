@@ -89,7 +89,16 @@ pub fn opening(table: &Table, source: &Source, types: [&str; 2], width: usize) -
             .count();
         count >= 2 && count * 2 >= filled(&headings) && !is_title(&row)
     };
-    let evident = (first..table.len().min(PREAMBLE)).find(is_of_headings);
+    // `Bacteria` and `Cancer` may also be a link.
+    let is_unique = |&row: &usize| {
+        let own = table.cells(row);
+        !likeness(table, &own, row + 1)
+            .iter()
+            .any(|column| column.recurs)
+    };
+    let evident = (first..table.len().min(PREAMBLE))
+        .find(is_of_headings)
+        .filter(is_unique);
     let is_picked_by_name = source.columns.iter().any(|p| matches!(p, Pick::Named(_)));
     let is_header = match (source.header, evident) {
         (Some(false), _) => false,
@@ -106,6 +115,7 @@ struct Likeness {
     recurs: bool,
     shares_stem: bool,
     numbers_below: bool,
+    zero_below: bool,
     words_below: bool,
 }
 
@@ -115,6 +125,7 @@ fn likeness(table: &Table, own: &Cells, start: usize) -> Vec<Likeness> {
         table.fill(row, &mut cells);
         for ((column, own), cell) in columns.iter_mut().zip(own).zip(&cells) {
             column.recurs |= !is_blank(own) && trim(own).eq_ignore_ascii_case(trim(cell));
+            column.zero_below |= trim(cell) == "0";
             column.shares_stem |= stem(own).is_some_and(|own| stem(cell) == Some(own));
             if !column.words_below && !is_missing(cell) {
                 match value(cell) {
@@ -142,7 +153,7 @@ fn judge(table: &Table, row: usize, types: [&str; 2]) -> Result<bool> {
         // Unless that is one faulty value in a line of data.
         let is_data = columns().any(|(_, column)| column.recurs);
         (!is_data).then_some(true)
-    } else if is_default_header && !below[0].recurs {
+    } else if is_default_header && !below.iter().take(2).any(|column| column.zero_below) {
         below
             .iter()
             .any(|column| column.words_below)
@@ -151,7 +162,11 @@ fn judge(table: &Table, row: usize, types: [&str; 2]) -> Result<bool> {
         || columns().any(|(cell, column)| is_numeric(column) && number(cell).is_some())
     {
         Some(false)
-    } else if columns().any(|(cell, _)| is_heading(cell, &types)) {
+    } else if columns().any(|(_, column)| column.recurs) {
+        columns()
+            .any(|(cell, _)| !is_heading(cell, &types))
+            .then_some(false)
+    } else if columns().any(|(cell, _)| types.iter().any(|own| naming(cell, own) != Naming::Not)) {
         Some(true)
     } else if columns().all(|(_, column)| column.shares_stem)
         || columns().any(|(cell, column)| column.shares_stem && has_digit(cell))
@@ -168,7 +183,10 @@ fn judge(table: &Table, row: usize, types: [&str; 2]) -> Result<bool> {
              `header = false`, or `skip` to the number of title lines",
             listed(&own, 5)
         );
-        needs("header", cause).at(table.line(row))
+        let has_heading = own.iter().any(|cell| is_heading(cell, &types));
+        needs("header", cause)
+            .at(table.line(row))
+            .likely(has_heading)
     })
 }
 

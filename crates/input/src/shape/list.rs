@@ -1,9 +1,10 @@
 //! A table with a pair on each line, and which of its columns hold the pair.
 
 use super::header::{Opening, check_titles, headings, opening};
+use super::keys::{Keys, Spellings};
 use super::profile::Profile;
-use super::words::{Naming, is_total, naming};
-use super::{Keys, Spellings, filled, is_comment, usual_width};
+use super::words::{Naming, heads_values, naming};
+use super::{data_rows, describe_framing, filled, is_comment, usual_width};
 use crate::error::{InputError, Result, malformed, needs};
 use crate::names::{fold, is_blank, trim};
 use crate::printable;
@@ -11,6 +12,7 @@ use crate::spec::{Pick, Source};
 use crate::table::{Cells, Separator, Table};
 use crate::wording::{counted, listed, quoted};
 use linkfold_study::suggestion;
+use std::ops::Range;
 
 pub struct List<'a> {
     pub table: &'a Table,
@@ -20,6 +22,7 @@ pub struct List<'a> {
     profiles: Vec<Profile>,
     has_header: bool,
     titles: usize,
+    rows: Range<usize>,
     /// The columns of the two entity types.
     pub ends: [usize; 2],
     /// Whether the header or the study says which type is in which column.
@@ -31,7 +34,6 @@ pub struct Walked {
     pub keys: [Keys; 2],
     /// The lines that lack one of their two names.
     pub incomplete: usize,
-    pub has_total: bool,
 }
 
 impl<'a> List<'a> {
@@ -39,9 +41,7 @@ impl<'a> List<'a> {
         let width = usual_width(table);
         let Opening { first, is_header } = opening(table, source, types, width)?;
         let start = first + usize::from(is_header);
-        if start == table.len() {
-            return Err(malformed("there is a header, but no data below it"));
-        }
+        let rows = data_rows(table, start)?;
         let mut headings = match is_header {
             true => headings(table, first),
             false => vec![String::new(); width.max(2)],
@@ -49,7 +49,7 @@ impl<'a> List<'a> {
         let width = width.max(headings.len());
         let profiles = match width {
             ..=2 => Vec::new(),
-            _ => Profile::of_columns(table, start, width),
+            _ => Profile::of_columns(table, rows.clone(), width),
         };
         let is_used = |column: usize| profiles.get(column).is_some_and(|p| !p.is_empty());
         if headings.len() + 1 == width && is_used(width - 1) && profiles[0].is_counter() {
@@ -61,6 +61,7 @@ impl<'a> List<'a> {
             profiles,
             has_header: is_header,
             titles: first,
+            rows,
             ends: [0, 1],
             is_oriented: true,
         };
@@ -97,7 +98,11 @@ impl<'a> List<'a> {
                 let is_in = |named: &[usize], column| named.is_empty() || named == [column];
                 let straight = is_in(rows, first) && is_in(columns, second);
                 let swapped = is_in(rows, second) && is_in(columns, first);
-                if !straight && !swapped && types[0] != types[1] {
+                let is_value = |end: usize| heads_values(&self.headings[end]);
+                if (!straight && !swapped && types[0] != types[1])
+                    || is_value(first)
+                    || is_value(second)
+                {
                     return Err(unclear());
                 }
                 self.is_oriented = straight != swapped;
@@ -183,27 +188,21 @@ impl<'a> List<'a> {
 
     pub fn describe(&self, types: [&str; 2]) -> String {
         let header = if self.has_header { "a" } else { "no" };
-        let titles = match self.titles {
-            0 => String::new(),
-            titles => format!(" below {}", counted(titles, "title line")),
-        };
+        let framing = describe_framing(self.table, self.titles, &self.rows);
         let [first, second] =
             [0, 1].map(|end| format!("{} in {}", types[end], self.call(self.ends[end])));
-        format!("a list with {header} header{titles}; {first}, {second}")
+        format!("a list with {header} header{framing}; {first}, {second}")
     }
 
     /// Visits each complete line with its two names, as places in the keys that are returned.
     pub fn walk(&self, mut visit: impl FnMut([u32; 2], &Cells) -> Result<()>) -> Result<Walked> {
-        let start = self.titles + usize::from(self.has_header);
         let mut spellings = [Spellings::default(), Spellings::default()];
-        let (mut cells, mut incomplete, mut has_total) = (Vec::new(), 0, false);
-        for row in start..self.table.len() {
+        let (mut cells, mut incomplete) = (Vec::new(), 0);
+        for row in self.rows.clone() {
             self.table.fill(row, &mut cells);
             let at_line = |error: InputError| error.at(self.table.line(row));
             let is_last = row + 1 == self.table.len();
-            if is_last && row > start && is_total(&cells[0]) && !spellings[0].has(&cells[0]) {
-                has_total = true;
-            } else if self.is_data(&cells, is_last).map_err(at_line)? {
+            if self.is_data(&cells, is_last).map_err(at_line)? {
                 let name = |end: usize| cells.get(self.ends[end]).filter(|cell| !is_blank(cell));
                 let (Some(first), Some(second)) = (name(0), name(1)) else {
                     incomplete += 1;
@@ -214,16 +213,15 @@ impl<'a> List<'a> {
                 visit([first, second], &cells).map_err(at_line)?;
             }
         }
-        if incomplete * 2 > self.table.len() - start {
+        if incomplete * 2 > self.rows.len() {
             let [first, second] = self.ends.map(|end| self.call(end));
             let cause = format!("most lines ({incomplete}) have nothing in {first} or in {second}");
             return Err(malformed(cause));
         }
-        spellings[0].refuse_commented_out()?;
+        let [first, second] = spellings;
         Ok(Walked {
-            keys: spellings.map(Spellings::into_keys),
+            keys: [first.into_keys()?, second.into_keys()?],
             incomplete,
-            has_total,
         })
     }
 
@@ -261,8 +259,7 @@ impl<'a> List<'a> {
 /// Such as "(450 rows)", which database clients print.
 fn is_footer(cell: &str) -> bool {
     let cell = fold(cell);
-    cell.starts_with("```")
-        || ["rows", "records", "source:"]
-            .iter()
-            .any(|word| cell.contains(word))
+    ["rows", "records", "source:"]
+        .iter()
+        .any(|word| cell.contains(word))
 }

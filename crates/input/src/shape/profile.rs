@@ -2,6 +2,7 @@
 
 use crate::names::{is_blank, trim};
 use crate::table::{Table, is_missing, value};
+use std::ops::Range;
 
 #[derive(Clone, Debug, Default)]
 pub struct Profile {
@@ -19,10 +20,10 @@ pub struct Profile {
 }
 
 impl Profile {
-    /// Of each of the first `width` columns, from row `start` on.
-    pub fn of_columns(table: &Table, start: usize, width: usize) -> Vec<Self> {
+    /// Of each of the first `width` columns of these rows.
+    pub fn of_columns(table: &Table, rows: Range<usize>, width: usize) -> Vec<Self> {
         let (mut profiles, mut cells) = (vec![Self::default(); width], Vec::new());
-        for row in start..table.len() {
+        for row in rows {
             table.fill(row, &mut cells);
             (profiles.iter_mut().zip(&cells)).for_each(|(profile, cell)| profile.add(cell));
         }
@@ -54,8 +55,13 @@ impl Profile {
         self.sum_of_squares += value * value;
     }
 
+    /// The cells that hold a name or a number.
+    pub fn count(&self) -> usize {
+        self.numbers + self.words
+    }
+
     pub fn is_empty(&self) -> bool {
-        self.numbers + self.words == 0
+        self.count() == 0
     }
 
     pub fn has_words(&self) -> bool {

@@ -1,13 +1,14 @@
 //! A table with an entity on each line: a name, perhaps with its number or its label.
 
 use super::header::headings;
+use super::keys::check_name;
 use super::profile::Profile;
-use super::words::{Naming, is_heading, naming, stem};
-use super::{check_name, extent, filled, pick_column};
+use super::words::{Naming, is_heading, may_be_name, naming, stem};
+use super::{extent, filled, pick_column};
 use crate::error::{Result, malformed, needs};
 use crate::limits::ENTITIES;
 use crate::names::is_blank;
-use crate::spec::Source;
+use crate::spec::{Pick, Source};
 use crate::table::{Cells, Expect, Table, number, whole};
 use crate::wording::{counted, listed, quoted};
 use std::collections::BTreeSet;
@@ -30,7 +31,7 @@ struct Entries<'a> {
 impl<'a> Entries<'a> {
     fn find(table: &'a Table, source: &Source, type_name: &str) -> Result<Self> {
         ENTITIES.check(table.len())?;
-        let is_comment = |cells: &Cells| cells[0].starts_with("# ") || cells[0].starts_with("```");
+        let is_comment = |cells: &Cells| cells[0].starts_with("# ");
         let mut rows: Vec<_> = (0..table.len())
             .map(|row| (row, table.cells(row)))
             .collect();
@@ -107,9 +108,8 @@ fn opening(
     type_name: &str,
 ) -> Result<(usize, bool)> {
     let is_header = |(_, cells): &(usize, Cells)| {
-        let is_picked = |pick| {
-            matches!(pick, &crate::spec::Pick::Named(_)) && pick_column(cells, pick).is_some()
-        };
+        let is_picked =
+            |pick| matches!(pick, &Pick::Named(_)) && pick_column(cells, pick).is_some();
         source.columns.iter().any(is_picked)
             || (cells.iter().take(2)).any(|cell| is_heading(cell, &[type_name]))
     };
@@ -130,7 +130,10 @@ fn opening(
     let below = Profile::of(rest.iter().map(|(_, cells)| cells[0].as_ref()));
     let is_numbered = below.is_numeric() && !below.has_words();
     let is_default = ["0", "x", "V1", ""].contains(&first[0].as_ref()) && below.is_text();
-    let is_evident = is_header(&rows[0]) && !(is_numbered && number(&first[0]).is_some());
+    let is_doubtful =
+        first.len() == 1 && may_be_name(&first[0], type_name) && source.columns.is_empty();
+    let is_evident =
+        is_header(&rows[0]) && !is_doubtful && !(is_numbered && number(&first[0]).is_some());
     let opens_with_title = after_titles == Some(1) && first[0].contains(' ');
     if is_evident || is_default || (is_numbered && number(&first[0]).is_none() && !opens_with_title)
     {
@@ -142,13 +145,13 @@ fn opening(
         && !stems.contains(&None)
         && !stems.contains(&stem(&first[0]))
         && !first[0].contains(|c: char| c.is_ascii_digit());
-    if is_odd || opens_with_title {
+    if is_odd || is_doubtful || opens_with_title {
         let cause = format!(
             "cannot tell whether {} is a name or a heading; give the list as \
              {{ file = \"…\", header = true }} or with `header = false`",
             quoted(&first[0])
         );
-        return Err(needs("header", cause).at(table.line(*row)));
+        return Err(needs("header", cause).at(table.line(*row)).likely(true));
     }
     Ok((0, false))
 }

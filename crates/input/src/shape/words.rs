@@ -167,6 +167,13 @@ pub fn is_heading(cell: &str, types: &[&str]) -> bool {
         || types.any(|type_name| naming(cell, type_name) != Naming::Not)
 }
 
+/// A bare word for another type, such as `cancer` or `bacteria`, heads a list or opens it.
+pub fn may_be_name(cell: &str, type_name: &str) -> bool {
+    let word = squashed(cell);
+    let is_bare = ENTITY_WORDS.contains(&word.as_str()) || word == "cancer";
+    is_bare && naming(cell, type_name) == Naming::Not
+}
+
 /// `node1`, `Drug A`, `V2`: a heading, unless the names below it look the same.
 pub fn is_numbered_heading(cell: &str, types: &[&str]) -> bool {
     let word = squashed(cell);

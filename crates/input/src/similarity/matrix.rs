@@ -191,7 +191,7 @@ fn check_gaps(grid: &Grid, frame: &Frame, values: &Array2<f64>) -> Result<bool> 
     };
     let (below, above) = (gaps(|a, b| a > b), gaps(|a, b| a < b));
     let half = count * (count - 1) / 2;
-    let is_triangle = below.max(above) == half && below.min(above) < half;
+    let is_triangle = count > 2 && below.max(above) == half && below.min(above) < half;
     let has_no_diagonal = values.diag().iter().all(|value| value.is_nan());
     let is_needed = |a: usize, b: usize| match a == b {
         true => !has_no_diagonal,

@@ -44,8 +44,7 @@ pub fn read(list: &List, source: &Source, Subjects { catalog, names }: Subjects)
     }
     // Both columns are of one type: matched together, they show the first index more often.
     let [first, second] = &walked.keys;
-    let both = [first, second].map(|keys| (0..keys.len()).map(|place| keys.name(place)));
-    let keys = Keys::Spelt(both.into_iter().flatten().collect());
+    let keys = Keys::Spelt(first.names().chain(second.names()).collect());
     let [base, _] = common_base(source.index_from, [(catalog, &keys); 2])?;
     let found = catalog.match_all(&keys, base)?;
 

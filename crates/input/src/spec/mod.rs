@@ -59,23 +59,27 @@ pub struct ValidationSpec {
     pub leaky_similarities: bool,
 }
 
+fn with_document<T>(text: &str, read: impl FnOnce(Keys) -> Result<T>) -> Result<T> {
+    let lines = &Lines::of(text);
+    let document = DeTable::parse(text).map_err(|error| {
+        let line = lines.number(error.span().map_or(0, |span| span.start));
+        let found = quoted(text.lines().nth(line - 1).unwrap_or_default());
+        let cause = printable(error.message());
+        malformed(format!("{found} is not valid TOML: {cause}")).at(line)
+    })?;
+    let keys = Keys {
+        lines,
+        table: document.get_ref(),
+        name: "the study",
+        line: 1,
+    };
+    read(keys)
+}
+
 impl Spec {
     /// Paths are taken as relative to `folder`.
     pub fn parse(text: &str, folder: &Path) -> Result<Self> {
-        let lines = &Lines::of(text);
-        let document = DeTable::parse(text).map_err(|error| {
-            let line = lines.number(error.span().map_or(0, |span| span.start));
-            let found = quoted(text.lines().nth(line - 1).unwrap_or_default());
-            let cause = printable(error.message());
-            malformed(format!("{found} is not valid TOML: {cause}")).at(line)
-        })?;
-        let keys = Keys {
-            lines,
-            table: document.get_ref(),
-            name: "the study",
-            line: 1,
-        };
-        Self::from_keys(keys, folder)
+        with_document(text, |keys| Self::from_keys(keys, folder))
     }
 
     fn from_keys(keys: Keys, folder: &Path) -> Result<Self> {

@@ -63,6 +63,16 @@ impl Source {
         }
     }
 
+    /// With these lines of a study's table.
+    pub fn with_keys(path: &Path, lines: &str) -> Result<Self> {
+        let text = format!("file = \".\"\n{lines}");
+        let source = super::with_document(&text, |keys| Self::parse(keys, "file", path))?;
+        Ok(Self {
+            path: path.to_owned(),
+            ..source
+        })
+    }
+
     /// From a table whose key `file_key` has the path.
     pub(super) fn parse(keys: Keys, file_key: &str, folder: &Path) -> Result<Self> {
         let text = |entry: Entry| entry.text().map(str::to_owned);

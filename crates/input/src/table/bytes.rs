@@ -35,7 +35,14 @@ pub fn decode(mut bytes: Vec<u8>, stated: Option<&'static Encoding>) -> Result<S
             let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
             let cause = "the text is not UTF-8; name its `encoding`, such as \
                 encoding = \"gbk\" (Chinese Windows) or \"windows-1252\" (Western Windows)";
-            needs("encoding", cause).at(memchr::memchr_iter(b'\n', valid).count() + 1)
+            let is_wide = error
+                .as_bytes()
+                .windows(2)
+                .any(|pair| pair.iter().all(|&byte| byte > 0xa0));
+            let line = memchr::memchr_iter(b'\n', valid).count() + 1;
+            needs("encoding", cause)
+                .at(line)
+                .likely(if is_wide { "gbk" } else { "windows-1252" })
         })?
     } else {
         let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes);
@@ -49,7 +56,7 @@ pub fn decode(mut bytes: Vec<u8>, stated: Option<&'static Encoding>) -> Result<S
     let opening = &text.as_bytes()[..text.len().min(200)];
     if memchr::memchr_iter(0, opening).count() * 4 > opening.len() {
         let cause = "this is not plain text; if it is UTF-16, set encoding = \"utf-16le\"";
-        return Err(needs("encoding", cause));
+        return Err(needs("encoding", cause).likely("utf-16le"));
     }
     Ok(text)
 }

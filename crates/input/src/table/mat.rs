@@ -164,7 +164,18 @@ pub fn read(bytes: &[u8], wanted: Option<&str>) -> Result<(Array2<f64>, String)>
         }
         let names = listed(variables.iter().map(|(heading, ..)| &heading.name), 20);
         let cause = format!("set `variable` to one of the file's matrices: {names}");
-        return Err(needs("variable", cause));
+        let size = |heading: &Heading| {
+            heading
+                .dimensions
+                .iter()
+                .map(|&n| n as f64)
+                .product::<f64>() as u64
+        };
+        let largest = variables
+            .iter()
+            .map(|(heading, ..)| heading)
+            .max_by_key(|heading| size(heading));
+        return Err(needs("variable", cause).likely(largest.map_or("", |heading| &heading.name)));
     };
     checked_shape(&heading.dimensions)?;
     let matrix = contents.unpacked(*tag, u64::MAX, |stream| stream.matrix())?;

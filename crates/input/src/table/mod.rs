@@ -64,7 +64,21 @@ impl Table {
         } else {
             refuse_other_formats(&bytes)?;
             let text = decode(bytes, source.encoding)?;
-            let separator = match source.separator {
+            // Excel's way to state a separator.
+            let announced = match text.as_bytes() {
+                &[
+                    b's',
+                    b'e',
+                    b'p',
+                    b'=',
+                    byte @ (b',' | b';' | b'\t' | b'|'),
+                    b'\r' | b'\n',
+                    ..,
+                ] => Some(Separator::Byte(byte)),
+                _ => None,
+            };
+            let skip = skip.max(usize::from(announced.is_some()));
+            let separator = match source.separator.or(announced) {
                 Some(stated) => stated,
                 None => sniff::separator(&text, skip, expect)?,
             };

@@ -7,7 +7,7 @@ pub fn number(cell: &str) -> Option<f64> {
     let parse = |text: &str| fast_float2::parse::<f64, _>(text).ok();
     let cell = trim(cell);
     let value = parse(cell).or_else(|| {
-        let may_be_one = !cell.starts_with(|c: char| c.is_alphabetic()) && cell.len() < 40;
+        let may_be_one = !cell.starts_with(|c: char| c.is_alphabetic()) && cell.len() < 120;
         let respelt = may_be_one && (cell.contains(',') || !cell.is_ascii());
         respelt.then(|| parse(&fold(cell).replacen(',', ".", 1)))?
     });

@@ -14,12 +14,10 @@ pub fn separator(text: &str, skip: usize, expect: Expect) -> Result<Separator> {
     };
     // Title lines may outnumber the lines of a tiny table, but they do not end the file.
     let is_common = |&byte: &u8| {
-        let ends_file = bare
-            .iter()
-            .rev()
-            .take(2)
-            .all(|l| l.as_bytes().contains(&byte));
-        holding(byte) * 2 > bare.len() || (holding(byte) >= 2 && ends_file && bare.len() < 12)
+        let holds = |line: &String| line.as_bytes().contains(&byte);
+        let frames = bare.iter().rev().take(2).all(holds)
+            || (holding(byte) * 2 == bare.len() && bare.first().is_some_and(holds));
+        holding(byte) * 2 > bare.len() || (holding(byte) >= 2 && frames && bare.len() < 12)
     };
     let is_padding = |line: &String| !line.trim_end().contains('\t');
     let is_padded = bare.iter().all(is_padding) && b",;".iter().any(is_common);
@@ -46,7 +44,7 @@ fn sample(text: &str, skip: usize) -> Vec<&str> {
         };
         rest = later;
     }
-    let telling = |line: &&str| !line.trim().is_empty() && !line.starts_with('#');
+    let telling = |line: &&str| !line.trim().is_empty() && !line.starts_with(['#', '`']);
     let mut lines = rest.split(['\n', '\r']).filter(telling);
     let mut sample: Vec<&str> = lines.by_ref().take(SAMPLE).collect();
     let last: Vec<&str> = lines.rev().take(SAMPLE).collect();

@@ -161,7 +161,9 @@ impl Separator {
             }
             LINE_BYTES.check(length).map_err(|error| error.at(line))?;
             let is_filler = |&byte: &u8| self.is(byte) || b" \t\"\0\x1a".contains(&byte);
-            if line > skip && !rest[..length].iter().all(is_filler) {
+            // A table that was copied from a README comes with its code fence.
+            let is_empty = rest[..length].iter().all(is_filler) || rest.starts_with(b"```");
+            if line > skip && !is_empty {
                 LINES.check(records.len() + 1)?;
                 records.push(Record {
                     start: start as u32,

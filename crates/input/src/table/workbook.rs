@@ -45,15 +45,22 @@ pub fn sheet(bytes: &[u8], wanted: Option<&Pick>, expect: Expect) -> Result<(Str
         Some(Pick::Named(name)) => names.iter().find(|own| fold(own) == fold(name)).cloned(),
         None => None,
     };
-    let mut sheets = match (chosen, wanted) {
+    let sheets = match (chosen, wanted) {
         (Some(name), _) => vec![(cells(&mut book, &name)?, name)],
         (None, Some(_)) => Vec::new(),
         (None, None) => data_sheets(&mut book, expect)?,
     };
-    let (Some((mut cells, name)), true) = (sheets.pop(), sheets.is_empty()) else {
-        let names = listed(names, 20);
-        let cause = format!("set `sheet` to the one that holds the data: {names}");
-        return Err(needs("sheet", cause));
+    let is_only = sheets.len() == 1;
+    let cause = || {
+        format!(
+            "set `sheet` to the one that holds the data: {}",
+            listed(&names, 20)
+        )
+    };
+    let (mut cells, name) = match sheets.into_iter().max_by_key(|(cells, _)| cells.len()) {
+        Some(sheet) if is_only => sheet,
+        Some((_, fullest)) => return Err(needs("sheet", cause()).likely(fullest)),
+        None => return Err(needs("sheet", cause())),
     };
     fill_merged(&mut book, &name, &mut cells)?;
     Ok((as_text(&cells)?, format!("sheet {}", quoted(&name))))
