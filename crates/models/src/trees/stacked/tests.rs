@@ -3,7 +3,7 @@ use super::*;
 use crate::formula::Lrls;
 use crate::trees::tests::{context, training};
 use linkfold_study::synthetic::Network;
-use linkfold_study::{Dataset, FoldId, Folds, Links, Pair, Scheme, Seed};
+use linkfold_study::{Dataset, EntityType, FoldId, Folds, Links, Pair, Scheme, Seed, SideRelation};
 use std::sync::Arc;
 
 const PLANTED: Network = Network {
@@ -40,8 +40,8 @@ fn auc(model: &dyn Model, dataset: &Dataset, scheme: Scheme, folds: u32) -> f64 
     won / played
 }
 
-fn stripped(mut dataset: Dataset, strip: impl Fn(&mut Background)) -> Dataset {
-    strip(Arc::make_mut(&mut dataset.background));
+fn altered(mut dataset: Dataset, alter: impl Fn(&mut Background)) -> Dataset {
+    alter(Arc::make_mut(&mut dataset.background));
     dataset
 }
 
@@ -65,14 +65,14 @@ fn it_ranks_planted_links_better_than_a_model_that_it_stacks() {
 
 #[test]
 fn side_relations_and_similarities_each_place_entities_that_have_no_link() {
-    let bare = stripped(PLANTED.generate(1), |background| {
+    let bare = altered(PLANTED.generate(1), |background| {
         background.supplied.clear();
         background.side_relations.clear();
     });
-    let relations = stripped(PLANTED.generate(1), |background| {
+    let relations = altered(PLANTED.generate(1), |background| {
         background.supplied.clear()
     });
-    let similarity = stripped(PLANTED.generate(1), |background| {
+    let similarity = altered(PLANTED.generate(1), |background| {
         background.side_relations.clear()
     });
     for (dataset, scheme) in [
@@ -90,6 +90,44 @@ fn side_relations_and_similarities_each_place_entities_that_have_no_link() {
 }
 
 #[test]
+fn relations_within_a_side_and_between_the_two_sides_count_too() {
+    let dataset = PLANTED.generate(1);
+    let profiles: Vec<_> = dataset.target.by_row().collect();
+    let shared = |pair: &Pair| {
+        let also = |link: &&Pair| {
+            dataset.target.contains(Pair {
+                row: pair.column,
+                ..**link
+            })
+        };
+        profiles[pair.row as usize].iter().filter(also).count()
+    };
+    // Listed one way only, as an interaction network is.
+    let rows = (0..90).flat_map(|row| (0..row).map(move |other| Pair::new(row, other)));
+    let alike = Links::new((90, 90), rows.filter(|pair| shared(pair) >= 2).collect());
+    for (between, links) in [
+        ([EntityType::ROWS; 2], alike),
+        (
+            [EntityType::COLUMNS, EntityType::ROWS],
+            dataset.target.transposed(),
+        ),
+    ] {
+        let dataset = altered(dataset.clone(), |background| {
+            let links = links.clone();
+            background.side_relations = vec![SideRelation { between, links }];
+            background.supplied.clear();
+        });
+        let auc = auc(
+            &Stacked::default(),
+            &dataset,
+            Scheme::NewRows { k: Some(5) },
+            1,
+        );
+        assert!(auc > 0.8, "{between:?}: {auc}");
+    }
+}
+
+#[test]
 fn an_empty_profile_does_not_give_a_random_link_away() {
     let random = Network {
         counts: [292, 39, 1],
@@ -100,7 +138,7 @@ fn an_empty_profile_does_not_give_a_random_link_away() {
     };
     let mut mean = 0.0;
     for seed in 0..3 {
-        let mut dataset = stripped(random.generate(seed), |background| {
+        let mut dataset = altered(random.generate(seed), |background| {
             background.supplied.clear();
             background.side_relations.clear();
         });

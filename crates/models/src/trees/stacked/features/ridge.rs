@@ -7,54 +7,52 @@ use linkfold_numeric::linalg::{Stopped, inverse};
 use linkfold_study::{Gip, Pair, Training};
 use ndarray::{Array2, Axis};
 
-/// λ, and whether each link is first divided by the fourth root of its entities' degrees.
-const RIDGES: [(f64, bool); 4] = [(4.0, false), (20.0, false), (150.0, false), (3.0, true)];
+/// λ for the links as they are.
+const RIDGES: [f64; 3] = [4.0, 20.0, 150.0];
+/// λ for links divided by the fourth root of their entities' degrees.
+const DAMPED_RIDGE: f64 = 3.0;
 /// λ for a similarity whose largest value is about 1.
 const KERNEL_RIDGE: f64 = 1.0;
 /// The shared links that count as much as a similarity of 1.
 const LINKS_PER_KERNEL: f32 = 60.0;
 
-/// The auto-encoders of both sides, from one inverse on the shorter. With Q = YP, an unknown pair
-/// scores −Q(i,j) / P(j,j) on that side and −λ Q(i,j) / (1 − Σⱼ Y(i,j) Q(i,j)) on the other.
+/// The auto-encoders of both sides, from one inverse on the shorter.
 pub(super) fn from_links(sides: &[Side; 2], sink: Sink) -> Result<(), Stopped> {
     let [side, _] = shorter_first(sides);
-    for (ridge, is_damped) in RIDGES {
-        let weight = |link: Pair| {
-            let ends = (side.partner_degrees[(link.row as usize, 0)] + 1.0)
-                * (side.degrees[link.column as usize] + 1.0);
-            if is_damped {
-                f64::from(ends).sqrt().sqrt().recip()
-            } else {
-                1.0
-            }
-        };
-        let mut dense = Array2::zeros(side.links.shape());
-        side.links
-            .pairs()
-            .iter()
-            .for_each(|&link| dense[link.cell()] = weight(link));
-        let mut gram = side
-            .links
-            .sparse_transpose(weight)
-            .times(dense.view(), side.meter)?;
-        gram.diag_mut().map_inplace(|value| *value += ridge);
-        let precision = inverse(gram, side.meter)?;
-        let solved = side
-            .links
-            .sparse(weight)
-            .times(precision.view(), side.meter)?;
-
-        let mut unexplained = Array2::from_elem((solved.nrows(), 1), 1.0);
-        for &link in side.links.pairs() {
-            unexplained[(link.row as usize, 0)] -= weight(link) * solved[link.cell()];
-        }
-        let solved = solved.mapv(|value| -value as f32);
-        side.emit(sink, &(&solved / &precision.diag().mapv(narrowed)));
-        side.emit(
-            sink,
-            &(solved * unexplained.mapv(|share| narrowed(ridge / share))),
-        );
+    for ridge in RIDGES {
+        encode(side, |_| 1.0, ridge, sink)?;
     }
+    let popularity = side.popularity();
+    let damped = |link: Pair| f64::from(popularity[link.cell()]).sqrt().sqrt().recip();
+    encode(side, damped, DAMPED_RIDGE, sink)
+}
+
+/// With `weight` at each link of Y, and Q = YP, an unknown pair scores −Q(i,j) / P(j,j) on this
+/// side and −λ Q(i,j) / (1 − Σⱼ Y(i,j) Q(i,j)) on the other.
+fn encode(
+    side: &Side,
+    weight: impl Fn(Pair) -> f64,
+    ridge: f64,
+    sink: Sink,
+) -> Result<(), Stopped> {
+    let (links, meter) = (side.links, side.meter);
+    let mut dense = Array2::zeros(links.shape());
+    for &link in links.pairs() {
+        dense[link.cell()] = weight(link);
+    }
+    let mut gram = links.sparse_transpose(&weight).times(dense.view(), meter)?;
+    gram.diag_mut().map_inplace(|value| *value += ridge);
+    let precision = inverse(gram, meter)?;
+    let solved = links.sparse(&weight).times(precision.view(), meter)?;
+
+    let mut unexplained = Array2::from_elem((solved.nrows(), 1), 1.0);
+    for &link in links.pairs() {
+        unexplained[(link.row as usize, 0)] -= weight(link) * solved[link.cell()];
+    }
+    let factors = unexplained.mapv(|share| narrowed(ridge / share));
+    let solved = solved.mapv(|value| -value as f32);
+    side.emit(sink, &(&solved / &precision.diag().mapv(narrowed)));
+    side.emit(sink, &(solved * factors));
     Ok(())
 }
 
@@ -79,13 +77,9 @@ pub(super) fn from_kernel(
     gram: Option<&Array2<f32>>,
     sink: Sink,
 ) -> Result<(), Stopped> {
-    match gram {
-        Some(gram) => regress(
-            side,
-            &(gram / LINKS_PER_KERNEL + kernel),
-            KERNEL_RIDGE / 2.0,
-            sink,
-        )?,
+    let joint = gram.map(|gram| gram / LINKS_PER_KERNEL + kernel);
+    match &joint {
+        Some(joint) => regress(side, joint, KERNEL_RIDGE / 2.0, sink)?,
         None => regress(side, kernel, KERNEL_RIDGE, sink)?,
     };
     Ok(())
