@@ -7,3 +7,4 @@ pub mod support;
 mod formula;
 mod input;
 mod report;
+mod trees;
