@@ -1,9 +1,8 @@
 //! `linkfold models`: the registry, for the terminal, for programs and for the manual.
 
-use crate::failure::Failure;
+use crate::{failure::Failure, output::print};
 use linkfold_models::{Kind, kinds};
 use serde_json::{Value, json};
-use std::io::Write;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -29,7 +28,7 @@ impl Options {
         } else {
             Vec::from_iter(kinds.iter().map(describe)).join("\n")
         };
-        Ok(std::io::stdout().write_all(listing.as_bytes())?)
+        print(&listing)
     }
 }
 

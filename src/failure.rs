@@ -19,7 +19,7 @@ impl Failure {
             Self::BadInput(message) => (2, message),
             Self::Run(error) => (1, format!("{error:#}")),
         };
-        eprintln!("error: {message}");
+        crate::cluster::log_last_words(&message);
         ExitCode::from(status)
     }
 }

@@ -6,10 +6,10 @@ mod example;
 mod failure;
 mod inspect;
 mod job;
+mod output;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use failure::Failure;
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 /// The system's allocator hands large blocks back to the kernel, so that each fold would fault its
@@ -55,5 +55,5 @@ fn print_completions(shell: clap_complete::Shell) -> Result<(), Failure> {
     // Collected first, since `generate` panics on a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "linkfold", &mut script);
-    Ok(io::stdout().write_all(&script)?)
+    output::print(&String::from_utf8_lossy(&script))
 }

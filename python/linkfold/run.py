@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-_TEXT_COLUMNS = ["model", "row", "column", "row_label", "column_label"]
+_TEXT_COLUMNS = ["model", "list", "row", "column", "row_label", "column_label"]
 
 
 class Run:

@@ -1,6 +1,7 @@
 //! Logs, which go to stderr as text or as JSON lines.
 
-use std::io::{IsTerminal, stderr};
+use serde_json::json;
+use std::io::{IsTerminal, Write, stderr};
 use std::sync::OnceLock;
 use tracing_subscriber::EnvFilter;
 
@@ -42,6 +43,18 @@ impl Logs {
             Format::Json => logs.json().flatten_event(true).init(),
         }
     }
+}
+
+/// Says why the command failed, whatever the filter.
+pub fn log_last_words(message: &str) {
+    let _ = match FORMAT.get() {
+        Some(Format::Json) => writeln!(
+            stderr(),
+            "{}",
+            json!({"level": "ERROR", "message": message})
+        ),
+        _ => writeln!(stderr(), "error: {message}"),
+    };
 }
 
 /// Whether a person is watching stderr.

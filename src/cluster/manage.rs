@@ -2,7 +2,8 @@
 
 use super::progress::{Progress, details, headline};
 use super::{block_on, print, reports};
-use crate::{failure::Failure, job};
+use crate::failure::Failure;
+use crate::job::{self, Question};
 use anyhow::anyhow;
 use linkfold_coordinator::{Proposal, check_name, remote};
 use linkfold_input::{counted, printable};
@@ -19,6 +20,7 @@ const WORKERS_SHOWN: usize = 20;
 const STEM_CHARACTERS: usize = 40;
 
 #[derive(clap::Args)]
+#[command(mut_group("Question", |flags| flags.requires("predict")))]
 pub struct Options {
     /// The study file
     study: PathBuf,
@@ -27,6 +29,14 @@ pub struct Options {
     /// The run's name; give an earlier one to let that run grow [default: from the study]
     #[arg(long, value_parser = check_name)]
     name: Option<String>,
+    /// Submit an audit, as `linkfold audit` runs it
+    #[arg(long, conflicts_with = "predict")]
+    audit: bool,
+    /// Submit a prediction, as `linkfold predict` runs it
+    #[arg(long)]
+    predict: bool,
+    #[command(flatten, next_help_heading = "With --predict")]
+    question: Question,
 }
 
 #[derive(clap::Args)]
@@ -49,7 +59,11 @@ pub struct Target {
 
 impl Options {
     pub fn run(self) -> Result<(), Failure> {
-        let job = job::load(&self.study, Goal::Evaluate)?;
+        let job = match (self.audit, self.predict) {
+            (true, _) => job::load(&self.study, Goal::Audit),
+            (_, true) => self.question.job(&self.study),
+            _ => job::load(&self.study, Goal::Evaluate),
+        }?;
         let Remote { access, json } = self.remote;
         submit_job(job, &self.study, &access, self.name, json)
     }
@@ -57,7 +71,7 @@ impl Options {
 
 /// Prints the run's name, or its status as JSON. Without a `name`, the study file's name and the
 /// job's contents make one, so that submitting the same job twice gives one run.
-pub fn submit_job(
+fn submit_job(
     job: Job,
     study: &Path,
     access: &Path,

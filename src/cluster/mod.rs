@@ -2,25 +2,37 @@
 
 mod listening;
 mod logs;
-pub mod manage;
+mod manage;
 mod progress;
 mod reports;
-pub mod run;
+mod run;
 mod serve;
 mod slots;
+mod slurm;
 mod verify;
 
-pub use logs::Logs;
+pub use logs::{Logs, log_last_words};
 
 use crate::failure::Failure;
-use std::io::{self, Write};
-use std::time::Duration;
+use crate::job::{self, Question};
+use crate::output::print;
+use linkfold_study::Goal;
+use std::{io, time::Duration};
 use tokio::signal::unix::{SignalKind, signal};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Cross-validate a study's models; run it again to resume, or after adding to the study
-    Run(run::Options),
+    Run(run::RunOptions),
+    /// Measure how much of each model's AUC comes from leaks, from degrees and from orphan links
+    Audit(run::RunOptions),
+    /// Train on all links, and rank the unknown pairs
+    Predict {
+        #[command(flatten)]
+        question: Question,
+        #[command(flatten)]
+        options: run::RunOptions,
+    },
     /// Compute folds for the coordinator that wrote an access file
     Worker(serve::WorkerOptions),
     /// Run a lasting coordinator, to which studies are submitted
@@ -44,7 +56,9 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> Result<(), Failure> {
         match self {
-            Self::Run(options) => options.run(),
+            Self::Run(options) => options.run(|study| job::load(study, Goal::Evaluate)),
+            Self::Audit(options) => options.run(|study| job::load(study, Goal::Audit)),
+            Self::Predict { question, options } => options.run(|study| question.job(study)),
             Self::Worker(options) => options.run(),
             Self::Coordinator(options) => options.run(),
             Self::Access(options) => options.run(),
@@ -55,14 +69,6 @@ impl Command {
             Self::Report(options) => options.run(),
             Self::Verify(options) => options.run(),
         }
-    }
-}
-
-/// Writes a result to stdout. A reader that has gone, as `head` does, is no error.
-pub fn print(text: &str) -> Result<(), Failure> {
-    match io::stdout().lock().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
     }
 }
 

@@ -1,16 +1,17 @@
-//! `run`: a coordinator for one job, with a worker in the same process.
+//! `run`, `audit` and `predict`: a coordinator for one job, with a worker in the same process.
 
 use super::listening::{ListenOptions, refusal};
 use super::progress::{Progress, headline};
+use super::slurm::{Fleet, SlurmOptions};
 use super::{block_on, interruption, reports, slots::SlotOptions};
-use crate::{failure::Failure, job};
+use crate::failure::Failure;
 use anyhow::anyhow;
 use linkfold_coordinator::{Coordinator, Credentials, Error, LOCAL_WORKER, Proposal, StoreError};
 use linkfold_proto::{Access, RunState, RunStatus};
-use linkfold_study::{Goal, Job};
+use linkfold_study::Job;
 use linkfold_worker::{Resources, Source, Worker, WorkerError};
 use std::path::{Path, PathBuf};
-use std::{future::pending, time::Duration};
+use std::{future::pending, net::Ipv4Addr, time::Duration};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 use tracing::{instrument::WithSubscriber, subscriber::NoSubscriber};
@@ -22,84 +23,93 @@ const REFRESH: Duration = Duration::from_millis(250);
 const FAREWELL: Duration = Duration::from_millis(500);
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct RunOptions {
     /// The study file
     study: PathBuf,
-    #[command(flatten)]
-    run: RunOptions,
-}
-
-#[derive(clap::Args)]
-pub struct RunOptions {
     /// The folder for the results and the report
     #[arg(long, short, value_name = "DIR")]
-    pub out: PathBuf,
+    out: PathBuf,
     #[command(flatten)]
-    pub slots: SlotOptions,
+    slots: SlotOptions,
     #[command(flatten)]
-    pub network: ListenOptions,
+    network: ListenOptions,
+    #[command(flatten)]
+    slurm: SlurmOptions,
     /// Print summary.json in place of the table
     #[arg(long)]
-    pub json: bool,
-}
-
-impl Options {
-    pub fn run(self) -> Result<(), Failure> {
-        // The self-test is done by the time the data has been read.
-        std::thread::spawn(linkfold_models::fingerprint);
-        run_job(job::load(&self.study, Goal::Evaluate)?, self.run)
-    }
-}
-
-/// Computes what the folder lacks of the job, and writes the report there.
-pub fn run_job(job: Job, options: RunOptions) -> Result<(), Failure> {
-    run_job_with(job, options, |_| Ok(()))
-}
-
-/// `recruit` is given the access file once workers can join, unless nothing is left to do. What it
-/// returns is dropped when computing ends, however it ends.
-pub fn run_job_with<Guard>(
-    job: Job,
-    options: RunOptions,
-    recruit: impl FnOnce(&Path) -> Result<Guard, Failure>,
-) -> Result<(), Failure> {
-    let resources = options.slots.resources()?;
-    if options.is_alone() {
-        check_programs(&job, &resources)?;
-    }
-    let coordinator = block_on(compute(job.clone(), &options, resources, recruit))?;
-    // The store is held until the report is written, so that no other process writes one too.
-    let store = coordinator.close();
-    let run = store.collect(RUN, Some(job))?;
-    reports::publish(&run, Some(&options.out), options.json)?;
-    reports::verdict(&run.ending.unwrap_or_default())
+    json: bool,
 }
 
 impl RunOptions {
+    /// Computes what the folder lacks of the study's job, and writes the report there.
+    pub fn run(mut self, load: impl FnOnce(&Path) -> Result<Job, Failure>) -> Result<(), Failure> {
+        // The self-test is done by the time the data has been read.
+        std::thread::spawn(linkfold_models::fingerprint);
+        let job = load(&self.study)?;
+        if self.is_alone() || self.slurm.workers.is_some() {
+            self.check_programs(&job)?;
+        }
+        if self.slurm.workers.is_some() {
+            // This is a login node, which is not for computing and which the others must reach.
+            self.slots.jobs.get_or_insert(0);
+            (self.network.listen).get_or_insert((Ipv4Addr::UNSPECIFIED, 0).into());
+        }
+        let resources = self.slots.resources()?;
+        let coordinator = block_on(compute(job.clone(), &self, resources))?;
+        // The store is held until the report is written, so that no other process writes one too.
+        let store = coordinator.close();
+        let run = store.collect(RUN, Some(job))?;
+        reports::publish(&run, Some(&self.out), self.json)?;
+        reports::verdict(&run.ending.unwrap_or_default())
+    }
+
     /// Whether no other worker is expected.
     fn is_alone(&self) -> bool {
         self.network.listen.is_none() && self.slots.jobs != Some(0)
     }
-}
 
-fn check_programs(job: &Job, resources: &Resources) -> Result<(), Failure> {
-    let offered = resources.programs.versions();
-    let mut needed = job.plan.series.iter().filter_map(|series| series.program());
-    match needed.find(|name| !offered.contains_key(*name)) {
-        Some(name) => Err(Failure::bad_input(format!(
-            "no worker offers the external model `{name}`; add --model {name}=COMMAND, \
-             or --listen for workers that have it"
-        ))),
-        None => Ok(()),
+    fn check_programs(&self, job: &Job) -> Result<(), Failure> {
+        let is_offered = |name| self.slots.models.iter().any(|offer| offer.name == name);
+        let mut needed = job.plan.series.iter().filter_map(|series| series.program());
+        match needed.find(|&name| !is_offered(name)) {
+            Some(name) => Err(Failure::bad_input(format!(
+                "no worker offers the external model `{name}`; add --model {name}=COMMAND, \
+                 or --listen for workers that have it"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// Says where the run stands, and calls for workers if it needs any.
+    fn welcome(
+        &self,
+        status: RunStatus,
+        access: &Access,
+        access_file: &Path,
+    ) -> Result<Option<Fleet>, Failure> {
+        if status.reused > 0 {
+            let (done, tasks) = (status.reused, status.tasks);
+            tracing::info!("resuming: {done} of {tasks} tasks are done");
+        }
+        if status.state() != RunState::Running {
+            return Ok(None);
+        }
+        if !self.is_alone() {
+            let (address, file) = (&access.address, access_file.display());
+            tracing::info!(
+                address,
+                "workers can join with: linkfold worker --access {file}"
+            );
+        }
+        self.slurm.launch(access_file, self.slots.worker_flags())
     }
 }
 
 /// Returns once the run has ended and that is on disk.
-async fn compute<Guard>(
+async fn compute(
     job: Job,
     options: &RunOptions,
     resources: Resources,
-    recruit: impl FnOnce(&Path) -> Result<Guard, Failure>,
 ) -> Result<Coordinator, Failure> {
     let (out, interrupted) = (&options.out, interruption()?);
     let mut coordinator = options.network.coordinator(out)?;
@@ -128,18 +138,21 @@ async fn compute<Guard>(
     }
     options.network.announce(&mut credentials.access, local);
     let access_file = credentials.publish(out)?;
-    let recruits = options.welcome(&coordinator, &credentials.access, &access_file, recruit)?;
+    let status = || coordinator.status(RUN).unwrap_or_default();
+    let mut fleet = options.welcome(status(), &credentials.access, &access_file)?;
+    let out_of_workers = async { Some(fleet.as_mut()?.tend(status).await) };
 
     let stopped = tokio::select! {
         followed = follow(&coordinator, &mut local_worker, options.is_alone()) => followed.err(),
         fault = coordinator.fault() => Some(anyhow!(fault)),
+        Some(cause) = out_of_workers => Some(cause),
         () = interrupted => Some(anyhow!("interrupted")),
     };
     if let Some(cause) = stopped {
-        drop(recruits);
+        drop(fleet);
         let done = headline(&RunStatus {
             seconds_left: None,
-            ..coordinator.status(RUN).unwrap_or_default()
+            ..status()
         });
         coordinator.close();
         return Err(anyhow!("{cause}. {done}; the same command goes on from there").into());
@@ -149,34 +162,6 @@ async fn compute<Guard>(
     credentials.publish(out)?;
     let _ = timeout(FAREWELL, farewell).await;
     Ok(coordinator)
-}
-
-impl RunOptions {
-    /// Says where the run stands, and calls for workers if it needs any.
-    fn welcome<Guard>(
-        &self,
-        coordinator: &Coordinator,
-        access: &Access,
-        access_file: &Path,
-        recruit: impl FnOnce(&Path) -> Result<Guard, Failure>,
-    ) -> Result<Option<Guard>, Failure> {
-        let status = coordinator.status(RUN).unwrap_or_default();
-        if status.reused > 0 {
-            let (done, tasks) = (status.reused, status.tasks);
-            tracing::info!("resuming: {done} of {tasks} tasks are done");
-        }
-        if status.state() != RunState::Running {
-            return Ok(None);
-        }
-        if !self.is_alone() {
-            let (address, file) = (&access.address, access_file.display());
-            tracing::info!(
-                address,
-                "workers can join with: linkfold worker --access {file}"
-            );
-        }
-        recruit(access_file).map(Some)
-    }
 }
 
 fn cannot_resume(out: &Path, error: Error) -> Failure {

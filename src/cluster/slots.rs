@@ -42,15 +42,13 @@ impl SlotOptions {
         Ok(resources)
     }
 
-    /// The same options as arguments of `linkfold worker`.
-    #[expect(dead_code, reason = "for workers that a batch system starts")]
-    pub fn arguments(&self) -> Vec<String> {
+    /// The same options as arguments of `linkfold worker`, but for `--jobs`, which is this machine's.
+    pub fn worker_flags(&self) -> Vec<String> {
         let gpus = self.gpus.as_ref().map(|listed| match listed.is_empty() {
             true => "--gpus".to_owned(),
             false => format!("--gpus={}", listed.join(",")),
         });
-        (self.jobs.iter().map(|jobs| format!("--jobs={jobs}")))
-            .chain(self.memory.map(|bytes| format!("--memory={bytes}")))
+        (self.memory.iter().map(|bytes| format!("--memory={bytes}")))
             .chain(self.models.iter().map(|offer| format!("--model={offer}")))
             .chain(gpus)
             .collect()

@@ -1,6 +1,6 @@
 //! `linkfold check`: what a study's files hold, and what running it would take.
 
-use crate::{cluster::print, failure::Failure, job};
+use crate::{failure::Failure, job, output::print};
 use linkfold_input::{Account, Reading, counted, printable};
 use linkfold_study::{Axis, Goal, Job};
 use serde_json::{Map, Value, json};

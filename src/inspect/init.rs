@@ -1,6 +1,6 @@
 //! `linkfold init`: a first study, for the user's files or for the example.
 
-use crate::{cluster::print, example, failure::Failure};
+use crate::{example, failure::Failure, output::print};
 use std::fs;
 use std::path::{Path, PathBuf};
 

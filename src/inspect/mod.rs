@@ -3,7 +3,10 @@
 mod check;
 mod init;
 
-use crate::failure::Failure;
+use crate::output::print_with;
+use crate::{failure::Failure, job};
+use linkfold_study::Goal;
+use std::path::PathBuf;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -11,6 +14,11 @@ pub enum Command {
     Check(check::Options),
     /// Look at data files and write a commented study for them
     Init(init::Options),
+    /// Print a study's folds, in the form that `scheme = "given"` reads
+    Folds {
+        /// The study file
+        study: PathBuf,
+    },
 }
 
 impl Command {
@@ -18,6 +26,10 @@ impl Command {
         match self {
             Self::Check(options) => check::run(&options),
             Self::Init(options) => init::run(&options),
+            Self::Folds { study } => {
+                let job = job::load(&study, Goal::Evaluate)?;
+                print_with(|stdout| linkfold_report::write_folds(&job, stdout))
+            }
         }
     }
 }

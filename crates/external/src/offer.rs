@@ -22,7 +22,7 @@ pub enum OfferError {
 /// `NAME=COMMAND`. The command is split into words as a shell would, but no shell runs it.
 #[derive(Clone, Debug)]
 pub struct Offer {
-    name: String,
+    pub name: String,
     words: Vec<String>,
 }
 

@@ -6,7 +6,7 @@ use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 /// A row or a column of the target.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Entity {
     pub axis: Axis,
     pub index: u32,
@@ -42,15 +42,20 @@ pub struct Query {
 }
 
 impl Query {
-    /// The entities that get a list of their own: those asked for, or else every column.
+    /// The entities that get a list of their own: those asked for, or else every hidden row and
+    /// every column.
     pub fn subjects(&self, columns: usize) -> Vec<Entity> {
         if !self.only.is_empty() {
             return self.only.clone();
         }
         let axis = Axis::Columns;
-        (0..columns as u32)
-            .map(|index| Entity { axis, index })
-            .collect()
+        let hidden_rows = self
+            .hide
+            .iter()
+            .copied()
+            .filter(|hidden| hidden.axis != axis);
+        let columns = (0..columns as u32).map(|index| Entity { axis, index });
+        hidden_rows.chain(columns).collect()
     }
 
     pub(crate) fn training(&self, target: &Links) -> Links {
@@ -66,8 +71,8 @@ impl Query {
         let subjects = self.subjects(scores.ncols());
         let lists = || subjects.iter().map(|entity| entity.pairs(scores.dim()));
         let mut all: Vec<Pair> = lists().flatten().collect();
-        if !self.only.is_empty() {
-            // A row and a column that were both asked for share a pair.
+        if subjects.iter().any(|entity| entity.axis == Axis::Rows) {
+            // A row and a column share a pair.
             all.sort_unstable();
             all.dedup();
         }

@@ -1,0 +1,16 @@
+//! Standard output, which carries results and nothing else.
+
+use crate::failure::Failure;
+use std::io::{self, StdoutLock, Write};
+
+pub fn print(text: &str) -> Result<(), Failure> {
+    print_with(|stdout| stdout.write_all(text.as_bytes()))
+}
+
+/// A reader that has gone, as `head` does, is no error.
+pub fn print_with(write: impl FnOnce(&mut StdoutLock) -> io::Result<()>) -> Result<(), Failure> {
+    match write(&mut io::stdout().lock()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
