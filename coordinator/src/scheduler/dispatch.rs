@@ -9,7 +9,10 @@ pub(super) const UNKNOWN_COST: f64 = 1.0;
 /// A lease should take this long for each slot of the cluster, within the bounds below. That holds
 /// the coordinator to a few thousand leases a second.
 const SECONDS_PER_SLOT: f64 = 0.0002;
-const LEASE_SECONDS: (f64, f64) = (0.02, 0.5);
+const LEASE_SECONDS: (f64, f64) = (0.1, 0.5);
+/// What is left of a run is cut into at least this many leases for each slot.
+const LEASES_AHEAD: f64 = 3.0;
+const SHORTEST_LEASE: f64 = 0.001;
 const MAX_BATCH: u64 = 4096;
 /// How many suspects are considered for one lease.
 const SUSPECTS_SEEN: usize = 64;
@@ -45,12 +48,10 @@ impl Scheduler {
     /// so that a partial report has every model.
     fn next_batch(&self, worker: &Worker) -> Option<Batch> {
         let of_run = |run: &Run| {
-            let fresh: u64 = run.queues.iter().map(|queue| queue.fresh.count()).sum();
-            // Batches shrink towards the end, so that the slots finish together.
-            let most = fresh.div_ceil(2 * self.slots.max(1));
+            let seconds = self.lease_seconds(run);
             let offers = (0..run.queues.len())
                 .filter(|&series| run.queues[series].has_waiting() && worker.can_run(run, series))
-                .filter_map(|series| self.offer(run, series, worker, most));
+                .filter_map(|series| self.offer(run, series, worker, seconds));
             let place =
                 |batch: &Batch| batch.first as f64 / run.queues[batch.series as usize].tasks as f64;
             let batch = offers.min_by(|a, b| place(a).total_cmp(&place(b)))?;
@@ -60,7 +61,7 @@ impl Scheduler {
         Some(offers.min_by(|a, b| a.0.total_cmp(&b.0))?.1)
     }
 
-    fn offer(&self, run: &Run, series: usize, worker: &Worker, most: u64) -> Option<Batch> {
+    fn offer(&self, run: &Run, series: usize, worker: &Worker, seconds: f64) -> Option<Batch> {
         let queue = &run.queues[series];
         let mut suspects = queue.suspects.iter().flatten().take(SUSPECTS_SEEN);
         let tasks = match suspects.find(|&index| self.may_try(run, series, index, worker)) {
@@ -68,10 +69,7 @@ impl Scheduler {
             None if queue.is_swamped() => return None,
             None => {
                 let fresh = queue.fresh.first()?;
-                fresh.start
-                    ..fresh
-                        .end
-                        .min(fresh.start + self.batch_size(queue).min(most))
+                fresh.start..fresh.end.min(fresh.start + batch_size(queue, seconds))
             }
         };
         let series = Batch {
@@ -97,15 +95,13 @@ impl Scheduler {
             && (is_untried(worker) || !self.workers.values().any(is_better))
     }
 
-    fn batch_size(&self, queue: &Queue) -> u64 {
-        let Some(cost) = queue.cost() else {
-            return 1;
-        };
-        let seconds =
-            (self.slots as f64 * SECONDS_PER_SLOT).clamp(LEASE_SECONDS.0, LEASE_SECONDS.1);
-        // A cost from few tasks is trusted little.
-        let trusted = queue.timed().saturating_mul(8);
-        ((seconds / cost) as u64).min(trusted).clamp(1, MAX_BATCH)
+    /// How long a lease should take. They shrink towards the end, so that slots finish together.
+    fn lease_seconds(&self, run: &Run) -> f64 {
+        let work =
+            |queue: &Queue| queue.fresh.count() as f64 * queue.cost().unwrap_or(UNKNOWN_COST);
+        let (left, slots) = (run.queues.iter().map(work).sum::<f64>(), self.slots as f64);
+        let usual = (slots * SECONDS_PER_SLOT).clamp(LEASE_SECONDS.0, LEASE_SECONDS.1);
+        (left / slots / LEASES_AHEAD).clamp(SHORTEST_LEASE, usual)
     }
 
     fn grant(&mut self, id: WorkerId, batch: Batch, doubled: bool) {
@@ -175,4 +171,10 @@ impl Scheduler {
         let has_choices = tasks.clone().all(|task| queue.choices.contains_key(&task));
         (!queue.is_tuned() || has_choices).then(|| lease.batch.with_tasks(tasks))
     }
+}
+
+/// A cost from few tasks is trusted little.
+fn batch_size(queue: &Queue, seconds: f64) -> u64 {
+    let fitting = queue.cost().map_or(1, |cost| (seconds / cost) as u64);
+    (fitting.min(queue.timed().saturating_mul(8))).clamp(1, MAX_BATCH)
 }
