@@ -63,7 +63,8 @@ impl Scheduler {
 
     fn offer(&self, run: &Run, series: usize, worker: &Worker, seconds: f64) -> Option<Batch> {
         let queue = &run.queues[series];
-        let mut suspects = queue.suspects.iter().flatten().take(SUSPECTS_SEEN);
+        let suspects = queue.suspects.iter().flatten().take(SUSPECTS_SEEN);
+        let mut suspects = suspects.filter(|&index| queue.is_due(index));
         let tasks = match suspects.find(|&index| self.may_try(run, series, index, worker)) {
             Some(index) => index..index + 1,
             None if queue.is_swamped() => return None,

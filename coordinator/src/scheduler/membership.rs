@@ -1,6 +1,5 @@
 //! Workers joining, leaving and being lost, and what that means for their tasks.
 
-use super::queue::FATAL_LOSSES;
 use super::worker::{Lease, Worker};
 use super::{Action, Attempt, Profile, RunId, Scheduler, WorkerId};
 use linkfold_proto::Batch;
@@ -108,10 +107,10 @@ impl Scheduler {
                 queue.count_loss(batch.tasks());
             }
             queue.put_back(batch.tasks());
-            let is_killer = watched && is_sole_suspect && !worker.leaving;
-            if is_killer && queue.losses(batch.first) == FATAL_LOSSES {
+            if watched && is_sole_suspect && !worker.leaving && queue.is_killer(batch.first) {
+                let losses = queue.losses(batch.first);
                 let error = format!(
-                    "{FATAL_LOSSES} workers were lost while they ran it; it may need more memory"
+                    "{losses} workers were lost while they ran it; it may need more memory"
                 );
                 self.set_aside(batch, error);
             }

@@ -5,8 +5,9 @@ use linkfold_study::Choice;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::{collections::BTreeMap, ops::Range};
 
-/// A task that was on this many workers when they were lost is taken to kill them.
-pub const FATAL_LOSSES: usize = 5;
+/// The bounds on how many workers are lost with a task before it is taken to kill them.
+const MIN_LOSSES: usize = 5;
+const MAX_LOSSES: usize = 14;
 /// A task that fails this often is set aside, even if its error differs each time.
 const FATAL_FAILURES: usize = 3;
 /// The most failed tasks that a series keeps for another try, and the most that it sets aside one
@@ -31,7 +32,9 @@ pub struct Queue {
     pub(super) aside: Ranges,
     pub(super) choices: BTreeMap<u64, Choice>,
     /// `losses[n]` holds the tasks that were lost more than `n` times.
-    losses: [Ranges; FATAL_LOSSES],
+    losses: [Ranges; MAX_LOSSES],
+    /// The most losses after which a task still gave its result.
+    survived: usize,
     failures: BTreeMap<u64, Vec<Failure>>,
     seconds: f64,
     timed: u64,
@@ -133,6 +136,7 @@ impl Queue {
     }
 
     pub(super) fn receive(&mut self, tasks: Range<u64>) {
+        self.survived = self.survived.max(self.losses(tasks.start));
         self.forget(tasks.clone());
         self.aside.remove(tasks.clone());
         self.received.insert(tasks);
@@ -164,6 +168,20 @@ impl Queue {
         self.losses.iter().take_while(lost).count()
     }
 
+    /// Where sound tasks are lost often, machines are being taken away, and it takes more losses to
+    /// blame a task.
+    pub(super) fn is_killer(&self, index: u64) -> bool {
+        self.losses(index)
+            >= (3 * self.survived)
+                .saturating_sub(1)
+                .clamp(MIN_LOSSES, MAX_LOSSES)
+    }
+
+    /// A task that was lost twice goes last: if it does kill workers, the others are done by then.
+    pub(super) fn is_due(&self, suspect: u64) -> bool {
+        self.fresh.count() == 0 || self.is_swamped() || self.losses(suspect) < 2
+    }
+
     /// How often the task has gone out in vain.
     pub(super) fn setbacks(&self, index: u64) -> usize {
         self.losses(index) + self.failures.get(&index).map_or(0, Vec::len)
@@ -171,7 +189,7 @@ impl Queue {
 
     pub(super) fn count_loss(&mut self, tasks: Range<u64>) {
         for part in self.wanted(tasks) {
-            for level in (1..FATAL_LOSSES).rev() {
+            for level in (1..MAX_LOSSES).rev() {
                 for again in self.losses[level - 1].within(part.clone()) {
                     self.losses[level].insert(again);
                 }
@@ -182,7 +200,7 @@ impl Queue {
 
     /// Takes back one loss: the worker turned out to be alive.
     pub(super) fn pardon(&mut self, tasks: Range<u64>) {
-        for level in 0..FATAL_LOSSES {
+        for level in 0..MAX_LOSSES {
             let higher = self.losses.get(level + 1).cloned().unwrap_or_default();
             for highest in higher.gaps(tasks.clone()) {
                 self.losses[level].remove(highest);

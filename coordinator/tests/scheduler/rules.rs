@@ -4,6 +4,8 @@ use linkfold_coordinator::scheduler::{
 };
 use linkfold_proto::Batch;
 use linkfold_study::{Hash, TaskId};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 use std::{collections::BTreeMap, time::Duration};
 
 const LEASE_SECONDS: u64 = 30;
@@ -214,7 +216,28 @@ fn only_the_task_that_kills_its_workers_is_set_aside() {
         bench.grants();
     }
     assert_eq!(bench.set_aside(), [KILLER]);
-    assert!((5..=7).contains(&workers), "{workers}");
+    assert!((5..=11).contains(&workers), "{workers}");
+}
+
+#[test]
+fn no_task_is_blamed_where_a_third_of_all_attempts_are_pre_empted() {
+    let complete = |seed: &u64| {
+        let (mut bench, mut rng) = (Bench::with_tasks(1000), ChaCha8Rng::seed_from_u64(*seed));
+        for id in (1..).take(10_000) {
+            let mut held = bench.join(id, 1);
+            while !held.is_empty() && rng.random_range(0..3) > 0 {
+                held = bench.finish(held[0], 600.0);
+            }
+            if bench.has_finished() {
+                break;
+            }
+            bench.scheduler.lost(WorkerId(id));
+        }
+        bench.has_finished() && bench.set_aside().is_empty()
+    };
+    // Five losses in a row befall about four tasks of each run, and would spoil 98% of them.
+    let complete = (0..40).filter(complete).count();
+    assert!(complete >= 32, "{complete}");
 }
 
 #[test]
