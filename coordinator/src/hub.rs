@@ -23,6 +23,8 @@ pub(crate) struct Hub {
     pub backlog: Arc<Semaphore>,
     /// Signals that a run has ended or a worker has gone.
     pub changes: watch::Sender<()>,
+    /// Has a receiver for each client that watches a run.
+    pub watchers: watch::Sender<()>,
     /// Why the store takes no more results.
     pub fault: watch::Sender<Option<String>>,
 }
@@ -91,6 +93,7 @@ impl Hub {
             lease_time,
             backlog: Arc::new(Semaphore::new(BACKLOG)),
             changes,
+            watchers: watch::Sender::new(()),
             fault: watch::Sender::new(None),
         }
     }

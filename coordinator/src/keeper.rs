@@ -8,7 +8,14 @@ use linkfold_proto::{Batch, RunState, RunStatus, to_worker::Message};
 use linkfold_study::{Choice, TaskId};
 use std::collections::BTreeMap;
 use std::sync::{Arc, mpsc::Receiver};
+use std::time::{Duration, Instant};
 use tokio::sync::OwnedSemaphorePermit;
+
+/// A commit costs the same for one result as for a hundred, so they are this far apart unless
+/// someone is waiting for an answer. No slot waits for one.
+const GROUPING: Duration = Duration::from_millis(20);
+/// Keeps that pause a small part of a short run.
+const GROUPS_AT_LEAST: u32 = 50;
 
 pub(crate) type Call = Box<dyn FnOnce(&mut Store, &Hub) + Send>;
 
@@ -35,11 +42,12 @@ enum News {
 
 /// Returns the store when it is told to close.
 pub(crate) fn keep(mut store: Store, hub: &Hub, requests: &Receiver<Request>) -> Store {
-    let mut is_open = true;
+    let (opened, mut due, mut is_open) = (Instant::now(), Instant::now(), true);
     while is_open && let Ok(first) = requests.recv() {
         let (mut changes, mut calls, mut permits) = (Vec::new(), Vec::new(), Vec::new());
         let mut receipts = BTreeMap::new();
-        for request in std::iter::once(first).chain(requests.try_iter()) {
+        let mut next = Some(first);
+        while let Some(request) = next {
             match request {
                 Request::Change(change) => changes.push(change),
                 Request::Receipt(worker, number, permit) => {
@@ -49,7 +57,14 @@ pub(crate) fn keep(mut store: Store, hub: &Hub, requests: &Receiver<Request>) ->
                 Request::Call(call) => calls.push(call),
                 Request::Close => is_open = false,
             }
+            next = match is_open && calls.is_empty() {
+                true => requests
+                    .recv_timeout(due.saturating_duration_since(Instant::now()))
+                    .ok(),
+                false => requests.try_recv().ok(),
+            };
         }
+        due = Instant::now() + GROUPING.min(opened.elapsed() / GROUPS_AT_LEAST);
         // After a fault nothing is acknowledged, so workers keep what they have computed.
         if hub.fault.borrow().is_none() {
             match commit(&store, &changes) {

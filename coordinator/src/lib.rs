@@ -103,9 +103,14 @@ impl Coordinator {
         self.hub.run_status(run).ok()
     }
 
-    /// Waits until the run has ended.
+    /// Waits until the run has ended and that is on disk, which after a [`Self::fault`] is never.
     pub async fn ending(&self, run: &str) -> RunStatus {
-        self.hub.ending(run).await
+        let ending = self.hub.ending(run).await;
+        let is_sound = self.hub.call(|_, hub| Ok(hub.fault.borrow().is_none()));
+        match is_sound.await {
+            Ok(true) => ending,
+            _ => std::future::pending().await,
+        }
     }
 
     /// Waits until the store fails, and says why. Nothing is acknowledged after that.
@@ -116,7 +121,7 @@ impl Coordinator {
     }
 
     /// Tells workers, and any that still join, that no work remains. The future ends when all
-    /// have gone.
+    /// have gone, and all who watch have seen the end.
     pub fn dismiss_workers(&self) -> impl Future<Output = ()> + use<> {
         let (hub, mut changes) = (self.hub.clone(), self.hub.changes.subscribe());
         hub.with(|state| {
@@ -125,6 +130,7 @@ impl Coordinator {
         });
         async move {
             while hub.with(|state| !state.peers.is_empty()) && changes.changed().await.is_ok() {}
+            hub.watchers.closed().await;
         }
     }
 

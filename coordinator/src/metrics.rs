@@ -2,7 +2,7 @@
 
 use crate::hub::{Hub, State};
 use crate::scheduler::Queue;
-use axum::http::{StatusCode, header::CONTENT_TYPE};
+use axum::http::header::CONTENT_TYPE;
 use axum::{Router, extract, routing::get};
 use prometheus_client::metrics::{counter::ConstCounter, gauge::ConstGauge};
 use prometheus_client::{encoding::text::encode, registry::Registry};
@@ -14,10 +14,7 @@ const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset
 type Shared = extract::State<Arc<Hub>>;
 
 pub(crate) async fn serve(hub: Arc<Hub>, listener: TcpListener) {
-    let health = async |hub: Shared| match hub.fault.borrow().is_none() {
-        true => (StatusCode::OK, "ok\n"),
-        false => (StatusCode::SERVICE_UNAVAILABLE, "the store has failed\n"),
-    };
+    let health = async |hub: Shared| hub.with(|_| "ok\n");
     let metrics = async |hub: Shared| ([(CONTENT_TYPE, OPEN_METRICS)], hub.with(|s| metrics(s)));
     let routes = Router::new()
         .route("/healthz", get(health))

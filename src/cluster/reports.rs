@@ -9,6 +9,12 @@ use linkfold_coordinator::{Collected, Store, StoreError, remote};
 use linkfold_proto::{Access, RunState, RunStatus};
 use linkfold_report::{Comparison, Report};
 use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::{Duration, Instant};
+
+/// How long to wait for a store whose holder does not answer.
+const PATIENCE: Duration = Duration::from_secs(20);
+const RETRY: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -51,9 +57,16 @@ impl Origin {
             (None, Some(state)) => (&**state, &*name),
             (None, None) => (run, ""),
         };
-        let store = match Store::open(folder) {
-            Err(StoreError::InUse(_)) => return ask(&folder.join(Access::FILE), name),
-            store => store.map_err(refusal)?,
+        let (access, started) = (folder.join(Access::FILE), Instant::now());
+        let store = loop {
+            match Store::open(folder) {
+                Err(StoreError::InUse(_)) if block_on(connect(&access)).is_ok() => {
+                    return ask(&access, name);
+                }
+                // Whoever has it is starting, ending or reporting.
+                Err(StoreError::InUse(_)) if started.elapsed() < PATIENCE => thread::sleep(RETRY),
+                store => break store.map_err(refusal)?,
+            }
         };
         Ok(Found {
             run: store.collect(name, None).map_err(refusal)?,

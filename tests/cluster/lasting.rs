@@ -106,6 +106,23 @@ fn runs_credentials_and_a_watcher_survive_a_restart() {
 }
 
 #[test]
+fn watch_sees_the_end_of_a_run_whose_coordinator_then_exits() {
+    let scratch = prepared();
+    let run = scratch.coordinate("");
+    let watcher = scratch.spawn(&format!("watch {ACCESS}"));
+    has_logged(&watcher, "tasks are waiting");
+    let refused = scratch.linkfold(&format!("submit study.toml {ACCESS}"));
+    refused.expect(2).says("submit to a `linkfold coordinator`");
+    let _worker = scratch.worker("a", "");
+    watcher.wait().expect(0).says("32 of 32 tasks done");
+    let reports = [(); 2].map(|()| scratch.spawn("report out --json"));
+    run.wait().expect(0);
+    for report in reports {
+        assert_eq!(report.wait().expect(0).stdout, usual_bytes()[0]);
+    }
+}
+
+#[test]
 fn a_named_run_grows_and_refuses_other_data() {
     let scratch = prepared();
     let _coordinator = scratch.lasting_coordinator("");

@@ -21,7 +21,9 @@ fn visible_memory() -> Option<u64> {
     system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
     let processes = ProcessesToUpdate::Some(&[own]);
     system.refresh_processes_specifics(processes, false, ProcessRefreshKind::nothing());
+    // A container may see its own cgroup at the root, under another path than the process names.
     let cgroup = system.process(own)?.cgroup_limits();
+    let cgroup = cgroup.or_else(|| system.cgroup_limits());
     Some(cgroup.map_or(system.total_memory(), |limits| limits.total_memory))
 }
 

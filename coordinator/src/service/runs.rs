@@ -70,12 +70,15 @@ pub async fn cancel(hub: &Hub, name: &str) -> Result<RunStatus, Status> {
 }
 
 pub async fn watch(hub: Arc<Hub>, mut name: String, sink: Sink<RunStatus>) -> Result<(), Status> {
+    let _watching = hub.watchers.subscribe();
     loop {
         let status = hub.run_status(&name).map_err(Status::not_found)?;
         let has_ended = status.state() != RunState::Running;
         name.clone_from(&status.run);
         send(&sink, status).await?;
         if has_ended {
+            // A client hangs up once it has the ending, and `run` waits for that before it exits.
+            let _ = timeout(WATCH_INTERVAL, sink.closed()).await;
             return Ok(());
         }
         let _ = timeout(WATCH_INTERVAL, hub.ending(&name)).await;
