@@ -1,8 +1,8 @@
 //! A run's status in words: as a bar on a terminal, and elsewhere as an occasional log line.
 
 use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressStyle};
-use linkfold_input::printable;
 use linkfold_proto::{FoldStatus, ModelStatus, RunStatus};
+use linkfold_study::words::printable;
 use std::io::{self, Write};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};

@@ -137,7 +137,7 @@ pub fn verdict(ending: &RunStatus) -> Result<(), Failure> {
         RunState::Failed => anyhow!(
             "the run was stopped at {}. One of them computes wrongly; \
              starting the run again recomputes that task",
-            linkfold_input::printable(ending.error())
+            linkfold_study::words::printable(ending.error())
         ),
         RunState::Running | RunState::Incomplete => anyhow!(
             "the run is incomplete: {done}. Its report says what is missing, \

@@ -1,7 +1,8 @@
 //! `linkfold check`: what a study's files hold, and what running it would take.
 
 use crate::{failure::Failure, job, output::print};
-use linkfold_input::{Account, Reading, counted, printable};
+use linkfold_input::{Account, Reading};
+use linkfold_study::words::{counted, printable};
 use linkfold_study::{Axis, Goal, Job};
 use serde_json::{Map, Value, json};
 use std::path::PathBuf;

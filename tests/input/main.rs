@@ -154,3 +154,34 @@ fn init_writes_the_example() {
             .says("ldagm");
     }
 }
+
+#[test]
+fn exported_folds_are_read_back_whatever_the_names_hold() {
+    let names = [
+        "=1+1",
+        "'=1+1",
+        "-x",
+        "a\tb",
+        "two\nlines",
+        "say \"ah\"",
+        "#1",
+        "<script>",
+    ];
+    let line = |name: &&str| format!("\"{}\",flu\n\"{0}\",@gout\n", name.replace('"', "\"\""));
+    let scratch = small("validation = { k = 3, repeats = 2 }");
+    scratch.write(
+        "links.csv",
+        LINKS.to_owned() + &names.iter().map(line).collect::<String>(),
+    );
+    assert_eq!(checked(&scratch, "")["links"], 4 + 2 * names.len());
+    let exported = scratch.linkfold("folds study.toml").expect(0).stdout;
+    scratch.write("folds.tsv", &exported);
+    scratch.write(
+        "given.toml",
+        format!("{TARGET}validation = {{ scheme = 'given', file = 'folds.tsv' }}"),
+    );
+    assert_eq!(
+        scratch.linkfold("folds given.toml").expect(0).stdout,
+        exported
+    );
+}

@@ -1,6 +1,6 @@
 //! What is wrong with an input, where, and which key would settle it.
 
-use crate::printable;
+use crate::wording::printable;
 use std::path::{Path, PathBuf};
 
 pub(crate) type Result<T> = std::result::Result<T, InputError>;

@@ -111,7 +111,7 @@ fn unguarded(keys: Keys, catalog: &Catalog) -> Keys {
     };
     for name in &mut names {
         let bare = name.strip_prefix('\'');
-        let bare = bare.filter(|bare| bare.starts_with(['=', '+', '-', '@', '\'', '\t', '\r']));
+        let bare = bare.filter(|bare| bare.trim_start().starts_with(['=', '+', '-', '@', '\'']));
         if bare.is_some_and(|bare| catalog.find(bare).is_some()) {
             name.remove(0);
         }
@@ -126,6 +126,14 @@ pub fn given(
     notes: &mut Vec<String>,
 ) -> Result<Listed> {
     let table = Table::read(source, Expect::Pairs)?;
+    if table
+        .cells(0)
+        .starts_with(&["type".into(), "held_out".into()])
+    {
+        return Err(malformed(
+            "these are cold-start folds, which list entities and not pairs; to repeat them, use the same `seed`, `scheme` and `k`",
+        ));
+    }
     let types = catalogs.map(|catalog| catalog.type_name.as_str());
     let list = List::find(&table, source, types)?;
     let columns = Columns::find(&list)?;

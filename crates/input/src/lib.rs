@@ -27,7 +27,6 @@ pub use draft::{Draft, draft};
 pub use error::{InputError, Kind};
 pub use lookup::{Evidence, find_entity, read_evidence};
 pub use study::{Account, Reading, read, read_study};
-pub use wording::{counted, printable};
 
 /// A hash map for the loops that see every line. Nothing may depend on its order.
 type Map<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;

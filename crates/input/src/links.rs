@@ -90,11 +90,14 @@ pub fn assemble(
     notes: &mut Vec<String>,
 ) -> Result<Links> {
     PAIRS.check(shape.0 as u64 * shape.1 as u64)?;
-    let known = relation
-        .links
-        .iter()
-        .filter_map(|&pair| translate(pair, matches));
-    let pairs = sorted(known.collect(), shape);
+    let mut pairs = Vec::with_capacity(relation.links.len());
+    pairs.extend(
+        relation
+            .links
+            .iter()
+            .filter_map(|&pair| translate(pair, matches)),
+    );
+    let pairs = sorted(pairs, shape);
     let count = pairs.len();
     let links = Links::new(shape, pairs);
     let is_link =

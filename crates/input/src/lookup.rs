@@ -4,9 +4,8 @@ use crate::catalog::Catalog;
 use crate::error::{InputError, in_file, mismatch};
 use crate::links::{assemble, read_known};
 use crate::names::{Matching, fold};
-use crate::printable;
 use crate::spec::Source;
-use crate::wording::{listed, quoted};
+use crate::wording::{listed, printable, quoted};
 use linkfold_study::{Axis, Entity, Pair, Study, suggestion};
 use std::path::Path;
 

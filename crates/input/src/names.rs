@@ -5,11 +5,17 @@ use unicode_normalization::UnicodeNormalization;
 
 /// Without the spaces around it, nor the invisible characters that exports leave there.
 pub fn trim(name: &str) -> &str {
+    if let [first, .., last] = name.as_bytes()
+        && first.is_ascii_graphic()
+        && last.is_ascii_graphic()
+    {
+        return name;
+    }
     name.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{200b}' | '\u{feff}'))
 }
 
 pub fn is_blank(cell: &str) -> bool {
-    !cell.as_bytes().first().is_some_and(u8::is_ascii_graphic) && trim(cell).is_empty()
+    trim(cell).is_empty()
 }
 
 /// Trimmed, in Unicode form NFKC and case-folded, with the quotes and dashes that word processors

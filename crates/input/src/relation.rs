@@ -70,7 +70,7 @@ impl<'a> Test<'a> {
                 list.others(&[]).filter(|&(c, _)| c == picked).collect()
             }
             None => (list.others(&list.ends))
-                .filter(|&(column, profile)| holds_values(&list.headings[column], profile))
+                .filter(|&(column, profile)| holds_values(list, column, profile))
                 .collect(),
         };
         let is_label = |&&(column, profile): &&(usize, &Profile)| {
@@ -94,6 +94,7 @@ impl<'a> Test<'a> {
         }
     }
 
+    #[inline]
     fn passes(&self, list: &List, cells: &Cells) -> Result<bool> {
         let (column, verdict) = match *self {
             Self::Always => return Ok(true),
@@ -134,12 +135,12 @@ pub fn cell_fault(list: &List, cells: &Cells, column: usize, is: &str) -> InputE
 }
 
 /// Whether a column may say if a line is a link, as against where the line came from.
-pub fn holds_values(heading: &str, profile: &Profile) -> bool {
-    let is_row_number = profile.is_counter() && (profile.count() >= 10 || heading.is_empty());
+fn holds_values(list: &List, column: usize, profile: &Profile) -> bool {
+    let heading = &list.headings[column];
+    let is_row_number = profile.is_counter() && list.ends.iter().all(|&end| column < end);
     let is_reference = heads_references(heading)
         || (!heads_values(heading) && (profile.is_references() || is_row_number));
-    profile.is_signs()
-        || (profile.is_numeric() && (!is_reference || heading.is_empty() && profile.is_binary()))
+    profile.is_signs() || (profile.is_numeric() && !is_reference)
 }
 
 /// The column that a rule speaks of.
@@ -162,7 +163,7 @@ fn compared(list: &List, rule: &Comparison, value_columns: &[usize]) -> Result<u
 fn needs_rule(list: &List, column: usize) -> InputError {
     let name = match list.headings[column].as_str() {
         "" => format!("column {}", column + 1),
-        heading => crate::printable(heading),
+        heading => crate::wording::printable(heading),
     };
     let cause = format!(
         "{} holds values (signs, weights or scores); say which lines are links, such as \

@@ -1,30 +1,11 @@
-//! Users' text and counts inside messages and notes.
+//! Users' names inside messages and notes.
 
-/// The text with its control characters spelt out, so that a terminal shows and never obeys them.
-pub fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for character in text.chars() {
-        match character.is_control() {
-            true => shown.extend(character.escape_default()),
-            false => shown.push(character),
-        }
-    }
-    shown
-}
+pub use linkfold_study::words::{counted, printable};
 
 pub fn quoted(text: &str) -> String {
     match text.char_indices().nth(60) {
         Some((cut, _)) => format!("`{}…`", printable(&text[..cut])),
         None => format!("`{}`", printable(text)),
-    }
-}
-
-/// "1 link", "2 links".
-pub fn counted(count: usize, noun: &str) -> String {
-    match (count, noun.strip_suffix("ty")) {
-        (1, _) => format!("1 {noun}"),
-        (_, Some(stem)) => format!("{count} {stem}ties"),
-        (_, None) => format!("{count} {noun}s"),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Numbers, lists and lines as sentences need them.
 
 use crate::stats::{Estimate, Interval};
+pub use linkfold_study::words::plural;
 
 /// Such as "12,345".
 pub fn number(number: usize) -> String {
@@ -15,15 +16,6 @@ pub fn count(count: usize, noun: &str) -> String {
     match count {
         1 => format!("1 {noun}"),
         _ => format!("{} {}", number(count), plural(noun)),
-    }
-}
-
-pub fn plural(noun: &str) -> String {
-    match noun.strip_suffix('y') {
-        Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
-        _ if noun.ends_with("us") || noun.ends_with("ss") => format!("{noun}es"),
-        _ if noun.ends_with('s') => noun.to_owned(),
-        _ => format!("{noun}s"),
     }
 }
 

@@ -23,6 +23,7 @@ mod suggestion;
 pub mod synthetic;
 mod training;
 mod validation;
+pub mod words;
 
 pub use dataset::{
     Axis, Background, Dataset, DecodeError, Entities, EntityType, Hash, ListedFold, SideRelation,

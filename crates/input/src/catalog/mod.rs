@@ -14,7 +14,6 @@ use crate::table::whole;
 use crate::wording::{counted, examples};
 use index::Listing;
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 
 /// Entries are numbered as they come; [`Catalog::settle`] merges and sorts them into entities.
 #[derive(Clone)]
@@ -24,6 +23,7 @@ pub struct Catalog {
     /// The list's lines first, if there is a list.
     entries: Vec<Entry>,
     by_key: Map<String, u32>,
+    /// The lines of the list whose key an earlier line has.
     by_spelling: Map<String, u32>,
     listing: Option<Listing>,
     /// Whether links refer to the list by position, so that its lines never merge.
@@ -35,7 +35,8 @@ pub struct Catalog {
 #[derive(Clone)]
 struct Entry {
     key: String,
-    spellings: BTreeSet<String>,
+    /// Sorted and distinct.
+    spellings: Vec<String>,
 }
 
 impl Catalog {
@@ -71,14 +72,19 @@ impl Catalog {
 
     fn push(&mut self, name: &str) -> u32 {
         let (key, place) = (self.matching.key(name), self.entries.len() as u32);
-        self.by_key.entry(key.clone()).or_insert(place);
-        self.by_spelling.entry(name.to_owned()).or_insert(place);
-        let spellings = BTreeSet::from([name.to_owned()]);
+        let first = *self.by_key.entry(key.clone()).or_insert(place);
+        if first != place && self.entries[first as usize].spellings[0] != name {
+            self.by_spelling.entry(name.to_owned()).or_insert(place);
+        }
+        let spellings = vec![name.to_owned()];
         self.entries.push(Entry { key, spellings });
         place
     }
 
     fn entry(&self, name: &str) -> Option<u32> {
+        if self.is_empty() {
+            return None;
+        }
         let spelt = self.by_spelling.get(name);
         spelt
             .or_else(|| self.by_key.get(&self.matching.key(name)))
@@ -161,12 +167,14 @@ impl Catalog {
             self.is_indexed = true;
             return Ok(found);
         }
+        self.by_key.reserve(found.len());
         for (entry, name) in found.iter_mut().zip(spellings(keys)) {
-            *entry = self.entry(&name).or_else(|| grow.then(|| self.push(&name)));
-            if let Some(entry) = *entry {
-                self.entries[entry as usize]
-                    .spellings
-                    .insert(name.into_owned());
+            *entry = entry
+                .or_else(|| grow.then(|| self.entry(&name).unwrap_or_else(|| self.push(&name))));
+            if let Some(spellings) = entry.map(|entry| &mut self.entries[entry as usize].spellings)
+                && let Err(place) = spellings.binary_search_by(|own| own.as_str().cmp(&name))
+            {
+                spellings.insert(place, name.into_owned());
             }
         }
         ENTITIES.check(self.entries.len())?;
@@ -212,9 +220,11 @@ pub fn spellings(keys: &Keys) -> Vec<Cow<'_, str>> {
         return keys.names().map(Cow::from).collect();
     };
     let are_numbers = names.iter().all(|name| whole(name).is_some());
-    let respelt = names.iter().map(|name| match whole(name) {
-        Some(number) if are_numbers && name.contains(['.', '+']) => number.to_string().into(),
-        _ => name.into(),
-    });
+    let respelt = names
+        .iter()
+        .map(|name| match are_numbers.then(|| whole(name)).flatten() {
+            Some(number) if name.contains(['.', '+']) => number.to_string().into(),
+            _ => name.into(),
+        });
     respelt.collect()
 }

@@ -1,8 +1,7 @@
 //! Merges and sorts the entries of a catalog into entities, and says what that changed.
 
 use super::Catalog;
-use crate::Map;
-use crate::names::fold;
+
 use crate::wording::{counted, examples};
 use linkfold_study::Entities;
 use std::collections::BTreeSet;
@@ -11,28 +10,39 @@ impl Catalog {
     pub fn settle(&mut self, notes: &mut Vec<String>) -> Entities {
         let entries = std::mem::take(&mut self.entries);
         let mut order: Vec<usize> = (0..entries.len()).collect();
-        order.sort_by_key(|&entry| (&entries[entry].key, entries[entry].spellings.first()));
+        order.sort_unstable_by_key(|&entry| {
+            (&entries[entry].key, &entries[entry].spellings[0], entry)
+        });
         let is_indexed = self.is_indexed;
         let is_one = |&a: &usize, &b: &usize| !is_indexed && entries[a].key == entries[b].key;
         let (mut entities, mut names) = (vec![0; entries.len()], Vec::new());
-        let (mut merged, mut twins, mut copies) = (Vec::new(), Vec::new(), Map::default());
+        let (mut merged, mut twins, mut last_key, mut copy) = (Vec::new(), Vec::new(), None, 1);
+        let mut first_shown = String::new();
         for group in order.chunk_by(is_one) {
-            let spellings = group.iter().flat_map(|&entry| &entries[entry].spellings);
-            let spellings: BTreeSet<&String> = spellings.collect();
-            let shown = spellings.iter().map(|name| self.matching.shown(name)).min();
+            let first = &entries[group[0]];
+            let spellings = || group.iter().flat_map(|&entry| &entries[entry].spellings);
+            let shown = spellings().map(|name| self.matching.shown(name)).min();
             let mut name = shown.unwrap_or_default().to_owned();
-            let copy: &mut usize = copies.entry(&entries[group[0]].key).or_default();
-            *copy += 1;
-            if *copy > 1 {
-                name = self.numbered(&name, copy);
+            if last_key.replace(&first.key) == Some(&first.key) {
+                name = self.numbered(&name, &mut copy);
+                self.by_key
+                    .insert(self.matching.key(&name), group[0] as u32);
+                // Its own spelling finds it too, unless that is how the first of the name is shown.
+                for spelling in first.spellings.iter().filter(|&own| *own != first_shown) {
+                    self.by_spelling.insert(spelling.clone(), group[0] as u32);
+                }
                 twins.push(name.clone());
+            } else {
+                copy = 1;
+                if is_indexed {
+                    first_shown.clone_from(&name);
+                    self.by_key.insert(first.key.clone(), group[0] as u32);
+                    self.by_spelling.remove(&name);
+                }
             }
-            if spellings.len() > 1 {
+            if spellings().any(|other| *other != first.spellings[0]) {
                 merged.push(name.clone());
             }
-            self.by_key
-                .insert(self.matching.key(&name), group[0] as u32);
-            self.by_spelling.insert(name.clone(), group[0] as u32);
             group
                 .iter()
                 .for_each(|&entry| entities[entry] = names.len() as u32);
@@ -59,7 +69,7 @@ impl Catalog {
         );
         note(
             "Kept apart",
-            look_alikes(&names),
+            self.look_alikes(&names),
             "that differ only in inner spaces or a last stop",
         );
         note("Added", self.unlisted(), "with links, which the list lacks");
@@ -72,14 +82,41 @@ impl Catalog {
         Entities { type_name, names }
     }
 
+    /// Names that a reader would take for one, and folding does not.
+    fn look_alikes<'a>(&self, names: &'a [String]) -> Vec<&'a str> {
+        const STOPS: [char; 3] = ['.', ',', ';'];
+        let is_odd = |key: &str| {
+            key.ends_with(STOPS)
+                || key.contains("  ")
+                || key.bytes().any(|byte| b"_\t\n".contains(&byte))
+        };
+        let mut alike = BTreeSet::new();
+        for (entry, own) in (0..).zip(&self.entries).filter(|(_, own)| is_odd(&own.key)) {
+            let words = own
+                .key
+                .trim_end_matches(STOPS)
+                .split([' ', '_', '\t', '\n']);
+            let plain = words
+                .filter(|word| !word.is_empty())
+                .collect::<Vec<_>>()
+                .join(" ");
+            if let Some(&other) = self.by_key.get(&plain) {
+                alike.extend(
+                    [entry, other].map(|entry| names[self.entity(entry) as usize].as_str()),
+                );
+            }
+        }
+        alike.into_iter().collect()
+    }
+
     /// Outputs tell entities apart by their names, so a further one of a name gets a free number.
     fn numbered(&self, name: &str, copy: &mut usize) -> String {
         loop {
+            *copy += 1;
             let numbered = format!("{name} ({copy})");
             if !self.by_key.contains_key(&self.matching.key(&numbered)) {
                 return numbered;
             }
-            *copy += 1;
         }
     }
 }
@@ -92,23 +129,4 @@ fn placeholders(names: &[String]) -> Vec<&str> {
     let mut names = texts(names);
     names.retain(|name| ["NA", "N/A", "n/a", "NaN", "nan", "NULL", "None", "-"].contains(name));
     names
-}
-
-/// Names that a reader would take for one, and folding does not.
-fn look_alikes(names: &[String]) -> Vec<&str> {
-    let loose = |name: &str| {
-        let words = name
-            .trim_end_matches(['.', ',', ';'])
-            .split([' ', '_', '\t', '\n']);
-        words
-            .filter(|word| !word.is_empty())
-            .collect::<Vec<_>>()
-            .join(" ")
-    };
-    let folded = names.iter().map(|name| (fold(name), name.as_str()));
-    let mut keyed: Vec<_> = folded.map(|(key, name)| (loose(&key), key, name)).collect();
-    keyed.sort_unstable();
-    let groups = keyed.chunk_by(|a, b| a.0 == b.0);
-    let mixed = groups.filter(|group| group[0].1 != group[group.len() - 1].1);
-    mixed.flatten().map(|&(.., name)| name).collect()
 }

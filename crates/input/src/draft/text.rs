@@ -3,7 +3,7 @@
 use super::types::Role;
 use super::{Draft, Entry};
 use crate::error::{Result, in_file, malformed};
-use crate::printable;
+use crate::wording::printable;
 use std::path::{Path, absolute};
 
 const OPENING: &str = "\
@@ -23,6 +23,9 @@ kind = "lrls"
 kind = "link-propagation"
 
 # These take longer; `linkfold check --estimate` says how long.
+# [[model]]
+# kind = "stacked"
+
 # [[model]]
 # kind = "boosted-trees"
 

@@ -226,7 +226,9 @@ fn header_cells(table: &Table, row: usize) -> Vec<String> {
     let names = cells
         .iter()
         .skip(usize::from(is_marked(table, cells) && cells.len() > 1));
-    names.map(|name| name.to_string()).collect()
+    names
+        .map(|name| name.strip_prefix("# ").unwrap_or(name).to_owned())
+        .collect()
 }
 
 /// NumPy writes a header as a comment.

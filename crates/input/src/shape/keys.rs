@@ -6,6 +6,7 @@ use crate::limits::ENTITIES;
 use crate::names::is_blank;
 use crate::table::{DATE_MARK, is_missing, is_spreadsheet_error, whole};
 use crate::wording::quoted;
+use std::hash::{Hash, Hasher};
 
 /// How one side of a file refers to its entities.
 #[derive(Clone, Debug)]
@@ -40,48 +41,93 @@ impl Keys {
     }
 }
 
+/// A name of up to 32 bytes, which hashes and compares with no loop over its length.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Short {
+    pieces: [u64; 4],
+    length: usize,
+}
+
+impl Hash for Short {
+    #[inline(always)]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.pieces
+            .into_iter()
+            .for_each(|piece| hasher.write_u64(piece));
+    }
+}
+
+impl Short {
+    /// Takes pieces that overlap, and together cover the name.
+    #[inline(always)]
+    fn of(name: &str) -> Option<Self> {
+        let (bytes, length) = (name.as_bytes(), name.len());
+        let long = |at: usize| {
+            bytes[at.min(length - 8)..]
+                .first_chunk()
+                .copied()
+                .map(u64::from_le_bytes)
+        };
+        let half = |bytes: &[u8; 4]| u64::from(u32::from_le_bytes(*bytes));
+        let pieces = match length {
+            8..=32 => [long(0)?, long(8)?, long(16)?, long(24)?],
+            4..8 => [half(bytes.first_chunk()?), half(bytes.last_chunk()?), 0, 0],
+            1..4 => [bytes[0], bytes[length / 2], bytes[length - 1], 0].map(u64::from),
+            _ => return None,
+        };
+        Some(Self { pieces, length })
+    }
+}
+
 /// The distinct cells of a column, in the order in which they came.
 #[derive(Default)]
 pub struct Spellings {
     names: Vec<String>,
-    places: Map<String, u32>,
-    last: u32,
+    short: Map<Short, u32>,
+    long: Map<String, u32>,
+    /// Most lists are sorted by one of their columns.
+    last: Option<(Short, u32)>,
 }
 
 impl Spellings {
-    pub fn place(&mut self, name: &str) -> Result<u32> {
-        // Most lists are sorted by one of their columns.
-        if self
-            .names
-            .get(self.last as usize)
-            .is_some_and(|last| last == name)
-        {
-            return Ok(self.last);
-        }
-        self.last = match self.places.get(name) {
-            Some(&place) => place,
-            None => {
-                check_name(name)?;
-                ENTITIES.check(self.names.len() + 1)?;
-                self.places.insert(name.to_owned(), self.names.len() as u32);
-                self.names.push(name.to_owned());
-                self.names.len() as u32 - 1
-            }
+    #[inline(always)]
+    pub fn find(&mut self, name: &str) -> Option<u32> {
+        let Some(short) = Short::of(name) else {
+            return self.long.get(name).copied();
         };
-        Ok(self.last)
+        match self.last {
+            Some((last, place)) if last == short => Some(place),
+            _ => Some(self.last.insert((short, *self.short.get(&short)?)).1),
+        }
     }
 
-    pub fn into_keys(self) -> Result<Keys> {
-        let is_known = |name: &str| self.places.contains_key(name);
-        let is_commented_out = |name: &&String| name.strip_prefix('#').is_some_and(is_known);
-        if let Some(name) = self.names.iter().find(is_commented_out) {
+    pub fn place(&mut self, name: &str) -> Result<u32> {
+        if let Some(place) = self.find(name) {
+            return Ok(place);
+        }
+        check_name(name)?;
+        ENTITIES.check(self.names.len() + 1)?;
+        let place = self.names.len() as u32;
+        match Short::of(name) {
+            Some(short) => self.short.insert(short, place),
+            None => self.long.insert(name.to_owned(), place),
+        };
+        self.names.push(name.to_owned());
+        Ok(place)
+    }
+
+    pub fn into_keys(mut self) -> Result<Keys> {
+        let names = std::mem::take(&mut self.names);
+        let mut is_commented_out =
+            |name: &str| name.strip_prefix('#').and_then(|rest| self.find(rest));
+        if let Some(name) = names.iter().find(|name| is_commented_out(name).is_some()) {
             return Err(malformed(format!(
                 "{} may be a name or open a comment; put a space after the `#` of a comment",
                 quoted(name)
             )));
         }
-        let mut others = self.names.iter().filter(|name| whole(name).is_none());
-        if let (Some(odd), None, 3..) = (others.next(), others.next(), self.names.len())
+        let mut others = names.iter().filter(|name| whole(name).is_none());
+        if let (Some(odd), None, 3..) = (others.next(), others.next(), names.len())
             && is_missing(odd)
         {
             return Err(malformed(format!(
@@ -89,7 +135,7 @@ impl Spellings {
                 quoted(odd)
             )));
         }
-        Ok(Keys::Spelt(self.names))
+        Ok(Keys::Spelt(names))
     }
 }
 
@@ -98,11 +144,12 @@ pub fn check_name(name: &str) -> Result<()> {
         "a name is empty".to_owned()
     } else if is_spreadsheet_error(name) {
         format!("{} is a spreadsheet's error, not a name", quoted(name))
-    } else if name
-        .lines()
-        .filter(|line| line.contains(['\t', ',', ';']))
-        .count()
-        > 1
+    } else if name.contains('\n')
+        && name
+            .lines()
+            .filter(|line| line.contains(['\t', ',', ';']))
+            .count()
+            > 1
     {
         "a quote opens here, and closes only after further lines of the table; remove it".to_owned()
     } else if name.starts_with(DATE_MARK) {

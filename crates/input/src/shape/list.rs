@@ -7,10 +7,9 @@ use super::words::{Naming, heads_values, naming};
 use super::{data_rows, describe_framing, filled, is_comment, usual_width};
 use crate::error::{InputError, Result, malformed, needs};
 use crate::names::{fold, is_blank, trim};
-use crate::printable;
 use crate::spec::{Pick, Source};
 use crate::table::{Cells, Separator, Table};
-use crate::wording::{counted, listed, quoted};
+use crate::wording::{counted, listed, printable, quoted};
 use linkfold_study::suggestion;
 use std::ops::Range;
 
@@ -201,17 +200,35 @@ impl<'a> List<'a> {
         for row in self.rows.clone() {
             self.table.fill(row, &mut cells);
             let at_line = |error: InputError| error.at(self.table.line(row));
-            let is_last = row + 1 == self.table.len();
-            if self.is_data(&cells, is_last).map_err(at_line)? {
-                let name = |end: usize| cells.get(self.ends[end]).filter(|cell| !is_blank(cell));
-                let (Some(first), Some(second)) = (name(0), name(1)) else {
-                    incomplete += 1;
-                    continue;
-                };
-                let first = spellings[0].place(first).map_err(at_line)?;
-                let second = spellings[1].place(second).map_err(at_line)?;
-                visit([first, second], &cells).map_err(at_line)?;
+            // A full line of two names that came before needs no further look.
+            let is_plain = cells.len() == self.headings.len() && !cells[0].starts_with('#');
+            let mut known = [None; 2];
+            if is_plain {
+                known = [
+                    spellings[0].find(&cells[self.ends[0]]),
+                    spellings[1].find(&cells[self.ends[1]]),
+                ];
             }
+            let places = match known {
+                [Some(first), Some(second)] => [first, second],
+                _ if !self
+                    .is_data(&cells, row + 1 == self.table.len())
+                    .map_err(at_line)? =>
+                {
+                    continue;
+                }
+                _ => {
+                    let name =
+                        |end: usize| cells.get(self.ends[end]).filter(|cell| !is_blank(cell));
+                    let (Some(first), Some(second)) = (name(0), name(1)) else {
+                        incomplete += 1;
+                        continue;
+                    };
+                    let first = spellings[0].place(first).map_err(at_line)?;
+                    [first, spellings[1].place(second).map_err(at_line)?]
+                }
+            };
+            visit(places, &cells).map_err(at_line)?;
         }
         if incomplete * 2 > self.rows.len() {
             let [first, second] = self.ends.map(|end| self.call(end));

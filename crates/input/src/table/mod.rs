@@ -45,6 +45,7 @@ enum Body {
         text: String,
         separator: Separator,
         records: Vec<Record>,
+        has_quotes: bool,
     },
     Numbers(Array2<f64>),
 }
@@ -92,6 +93,7 @@ impl Table {
         }
     }
 
+    #[inline]
     pub fn len(&self) -> usize {
         match &self.body {
             Body::Text { records, .. } => records.len(),
@@ -130,7 +132,20 @@ impl Table {
         cells
     }
 
+    #[inline(always)]
     pub fn fill<'a>(&'a self, row: usize, cells: &mut Cells<'a>) {
+        match &self.body {
+            Body::Text {
+                text,
+                separator: Separator::Byte(byte),
+                records,
+                has_quotes: false,
+            } => split::plain_cells(text, records[row], *byte, cells),
+            _ => self.fill_any(row, cells),
+        }
+    }
+
+    fn fill_any<'a>(&'a self, row: usize, cells: &mut Cells<'a>) {
         match self.body.row(row) {
             Row::Text(record, separator) => separator.cells(record, cells),
             Row::Numbers(values) => {
@@ -169,7 +184,8 @@ enum Row<'a> {
 
 impl Body {
     fn text(text: String, separator: Separator, skip: usize) -> Result<Self> {
-        let mut records = separator.records(&text, skip)?;
+        let has_quotes = memchr::memchr(b'"', text.as_bytes()).is_some();
+        let mut records = separator.records(&text, skip, has_quotes)?;
         // Empty columns to the left of the table.
         if let Separator::Byte(byte) = separator {
             let indent = |record: &Record| {
@@ -185,6 +201,7 @@ impl Body {
             text,
             separator,
             records,
+            has_quotes,
         })
     }
 
@@ -208,6 +225,7 @@ impl Body {
                 text,
                 separator,
                 records,
+                ..
             } => {
                 let Record { start, end, .. } = records[row];
                 Row::Text(&text[start as usize..end as usize], *separator)
@@ -264,6 +282,7 @@ fn refuse_other_formats(bytes: &[u8]) -> Result<()> {
         [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..]
         | [0xfd, b'7', b'z', ..]
         | [0x28, 0xb5, 0x2f, 0xfd, ..] => "compressed, and not by gzip",
+        _ if bytes.starts_with(b"%%MatrixMarket") => "a Matrix Market file",
         _ if bytes.starts_with(b"version https://git-lfs") => "a Git LFS pointer, not the data",
         _ if (bytes.trim_ascii_start().get(..14))
             .is_some_and(|start| start.eq_ignore_ascii_case(b"<!doctype html")) =>

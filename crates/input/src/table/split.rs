@@ -23,6 +23,36 @@ pub enum Separator {
     None,
 }
 
+/// Cuts a text without quotes at each `separator` between `start` and `end`, eight bytes at a time.
+#[inline(always)]
+pub fn plain_cells<'a>(
+    text: &'a str,
+    Record { start, end, .. }: Record,
+    separator: u8,
+    cells: &mut Vec<Cow<'a, str>>,
+) {
+    const LOW: u64 = u64::from_le_bytes([0x7f; 8]);
+    let (mut from, end) = (start as usize, end as usize);
+    cells.clear();
+    for at in (from..end).step_by(8) {
+        let rest = &text.as_bytes()[at..];
+        let word = rest
+            .first_chunk()
+            .copied()
+            .unwrap_or_else(|| std::array::from_fn(|nth| *rest.get(nth).unwrap_or(&0)));
+        let other = u64::from_le_bytes(word) ^ u64::from_le_bytes([separator; 8]);
+        // The top bit of each byte that is the separator, and lies in the record.
+        let mut found = !(((other & LOW) + LOW) | other | LOW)
+            & (u64::MAX >> (8 * (at + 8).saturating_sub(end)));
+        while found != 0 {
+            let to = at + found.trailing_zeros() as usize / 8;
+            cells.push(Cow::Borrowed(&text[from..to]));
+            (from, found) = (to + 1, found & (found - 1));
+        }
+    }
+    cells.push(Cow::Borrowed(&text[from..end]));
+}
+
 /// Where a record lies in the text, which is less than 4 GiB long.
 #[derive(Clone, Copy)]
 pub struct Record {
@@ -148,10 +178,13 @@ impl Separator {
     }
 
     /// The records that hold anything, after the first `skip` lines.
-    pub fn records(self, text: &str, skip: usize) -> Result<Vec<Record>> {
+    pub fn records(self, text: &str, skip: usize, has_quotes: bool) -> Result<Vec<Record>> {
         let bytes = text.as_bytes();
-        let has_quotes = memchr(b'"', bytes).is_some();
-        let (mut records, mut start, mut line) = (Vec::new(), 0, 1);
+
+        let lines = memchr::memchr_iter(b'\n', bytes).count();
+        LINES.check(lines)?;
+        let (mut records, mut start, mut line) = (Vec::with_capacity(lines + 1), 0, 1);
+
         while start < bytes.len() {
             let rest = &bytes[start..];
             let (mut length, mut breaks) = (memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()), 1);
@@ -162,7 +195,8 @@ impl Separator {
             LINE_BYTES.check(length).map_err(|error| error.at(line))?;
             let is_filler = |&byte: &u8| self.is(byte) || b" \t\"\0\x1a".contains(&byte);
             // A table that was copied from a README comes with its code fence.
-            let is_empty = rest[..length].iter().all(is_filler) || rest.starts_with(b"```");
+            let is_empty = !rest[0].is_ascii_alphanumeric()
+                && (rest[..length].iter().all(is_filler) || rest.starts_with(b"```"));
             if line > skip && !is_empty {
                 LINES.check(records.len() + 1)?;
                 records.push(Record {

@@ -93,6 +93,10 @@ fn folds_that_contradict_the_target_are_refused() {
             &[words],
         );
     }
+    refused(
+        read("type\theld_out\tfold\trepeat\ndrug\tzinc\t0\t0\n", GIVEN),
+        &["cold-start"],
+    );
     refused(read(TSV, GIVEN), &["row, column, label and fold"]);
 }
 

@@ -174,6 +174,10 @@ fn a_file_that_is_not_the_data_is_named_for_what_it_is() {
         &["web page"],
     );
     refused(target(b"\x80\x04\x95", ""), &["pickle"]);
+    refused(
+        target("%%MatrixMarket matrix\n2 2 1\n1 1 1\n", ""),
+        &["Matrix Market"],
+    );
 }
 
 #[test]

@@ -237,6 +237,10 @@ fn signs_weights_and_scores_need_a_rule() {
         assert_eq!(links(target(&text, "link_if = 'any'")).len(), 3);
     }
     refused(
+        target("a,x,1\nb,x,2\nc,y,3\n", ""),
+        &["column 3", "link_if"],
+    );
+    refused(
         target(list("score", ["1,250", "7", "9"]), "link_if = '> 5'"),
         &["line 2", "thousands"],
     );

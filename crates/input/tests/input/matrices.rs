@@ -17,6 +17,7 @@ fn every_ordinary_way_to_write_a_matrix_gives_the_same_links() {
         ("empty corner", MATRIX.to_owned()),
         ("corner 0", format!("0{MATRIX}")),
         ("corner with the type", format!("Drug{MATRIX}")),
+        ("NumPy's header", format!("# drug{MATRIX}")),
         ("no corner", MATRIX[1..].to_owned()),
         ("tabs", MATRIX.replace(',', "\t")),
         ("spaces", MATRIX.replace(',', "  ")),

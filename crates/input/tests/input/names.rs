@@ -165,3 +165,20 @@ fn evidence_is_matched_with_the_study_and_its_strangers_are_counted() {
     );
     assert!(evidence.notes[0].contains("1 unmatched name that the study lacks: `zinc`"));
 }
+
+#[test]
+fn names_of_any_length_that_differ_in_one_byte_stay_apart() {
+    let mut text = "drug,disease\n".to_owned();
+    for length in 1..=40 {
+        let with_b = |at: usize| {
+            (0..length)
+                .map(|nth| if nth == at { 'b' } else { 'a' })
+                .collect::<String>()
+        };
+        text.extend((0..=length).map(|at| with_b(at) + ",flu\n"));
+    }
+    assert_eq!(
+        target(text, "").unwrap().dataset.target.shape(),
+        ((2..=41).sum(), 1)
+    );
+}

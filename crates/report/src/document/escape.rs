@@ -1,5 +1,7 @@
 //! Keeps users' text as text in each format.
 
+use linkfold_study::words::is_unprintable;
+pub use linkfold_study::words::printable;
 use std::borrow::Cow;
 
 /// Puts an apostrophe before text that a spreadsheet would run as a formula. Text that starts with
@@ -29,11 +31,6 @@ pub fn tsv(text: &str) -> Cow<'_, str> {
 /// Spreadsheets in some locales split a CSV file at semicolons.
 pub fn csv(text: &str) -> Cow<'_, str> {
     field(text, &[',', ';', '\t'])
-}
-
-/// Spells out what would steer a terminal, turn text around or be illegal in XML.
-pub fn printable(text: &str) -> String {
-    replacing(text, |_| None)
 }
 
 /// For HTML and SVG, in text and in attributes.
@@ -91,10 +88,9 @@ pub fn latex(text: &str) -> String {
 fn replacing(text: &str, with: impl Fn(char) -> Option<Cow<'static, str>>) -> String {
     let mut out = String::with_capacity(text.len());
     for c in text.chars() {
-        let hidden = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}');
         match with(c) {
             Some(replacement) => out += &replacement,
-            None if hidden || c.is_control() => out.extend(c.escape_default()),
+            None if is_unprintable(c) => out.extend(c.escape_default()),
             None => out.push(c),
         }
     }
