@@ -1,7 +1,7 @@
 //! Reads any bytes as each file of a study, and as the study file. The first byte picks the part.
 //!
-//! From the repository's root:
-//! `mkdir -p fuzz/corpus && cargo +nightly fuzz run read fuzz/corpus fuzz/seeds -- -max_total_time=300`
+//! In this folder:
+//! `mkdir -p corpus && cargo +nightly fuzz run --fuzz-dir . read corpus seeds -- -max_total_time=300`
 
 #![no_main]
 
@@ -21,18 +21,39 @@ const STUDIES: [[&str; 3]; 10] = [
     [ON_TARGET, "", ""],
     [ON_TARGET, "", LISTS],
     [ON_TARGET, "link_if = '> 0'\nheader = true\n", ""],
-    [BESIDE_TARGET, "[[similarity]]\nof = 'disease'\nfile = 'fuzzed'\n", LISTS],
-    [BESIDE_TARGET, "[[similarity]]\nof = 'disease'\nontology = 'fuzzed'\n", ""],
-    [BESIDE_TARGET, "[[links]]\nbetween = ['gene', 'drug']\nfile = 'fuzzed'\n", LISTS],
-    [BESIDE_TARGET, "[validation]\nscheme = 'given'\nfile = 'fuzzed'\n", LISTS],
-    [BESIDE_TARGET, "[validation]\nscheme = 'holdout'\nfile = 'fuzzed'\n", LISTS],
+    [
+        BESIDE_TARGET,
+        "[[similarity]]\nof = 'disease'\nfile = 'fuzzed'\n",
+        LISTS,
+    ],
+    [
+        BESIDE_TARGET,
+        "[[similarity]]\nof = 'disease'\nontology = 'fuzzed'\n",
+        "",
+    ],
+    [
+        BESIDE_TARGET,
+        "[[links]]\nbetween = ['gene', 'drug']\nfile = 'fuzzed'\n",
+        LISTS,
+    ],
+    [
+        BESIDE_TARGET,
+        "[validation]\nscheme = 'given'\nfile = 'fuzzed'\n",
+        LISTS,
+    ],
+    [
+        BESIDE_TARGET,
+        "[validation]\nscheme = 'holdout'\nfile = 'fuzzed'\n",
+        LISTS,
+    ],
     [BESIDE_TARGET, "[entities]\ndrug = 'fuzzed'\n", ""],
     [BESIDE_TARGET, "[labels]\ndrug = 'fuzzed'\n", ""],
 ];
 
 static FOLDER: LazyLock<TempDir> = LazyLock::new(|| {
     let folder = TempDir::new().unwrap();
-    let studies = (STUDIES.iter().enumerate()).map(|(nth, parts)| (nth.to_string(), parts.concat()));
+    let studies =
+        (STUDIES.iter().enumerate()).map(|(nth, parts)| (nth.to_string(), parts.concat()));
     for (name, text) in studies.chain(FILES.map(|(name, text)| (name.into(), text.into()))) {
         fs::write(folder.path().join(name), text).unwrap();
     }
@@ -50,7 +71,12 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         // A study that names a file in another folder could have anything read.
         10 if contents.iter().any(|byte| b"/\\".contains(byte)) => return,
         10 => fuzzed,
-        11 => return drop(linkfold_input::draft(&[fuzzed, folder.join("drugs")], folder)),
+        11 => {
+            return drop(linkfold_input::draft(
+                &[fuzzed, folder.join("drugs")],
+                folder,
+            ));
+        }
         _ => folder.join(part.to_string()),
     };
     // Whatever is accepted must be a data set that a worker accepts too.
