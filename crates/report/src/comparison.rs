@@ -211,9 +211,8 @@ fn describe(runs: &[Run], groups: &[Group]) -> Document {
     for (name, results) in runs {
         let (trust, named) = (Trust::new(results), |text| format!("{name}: {text}"));
         document.marks.extend(trust.marks().into_iter().map(named));
-        document
-            .caveats
-            .extend(trust.caveats().into_iter().map(named));
+        let caveats = [trust.caveats(), trust.notes()].concat();
+        document.caveats.extend(caveats.into_iter().map(named));
     }
     document
 }

@@ -1,5 +1,6 @@
 //! Writes a report's files, each of which appears whole or not at all.
 
+use linkfold_study::Hash;
 use std::fs::{self, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
@@ -30,7 +31,20 @@ pub fn remove_among(folder: &Path, subfolder: &str, names: &[&str]) -> io::Resul
             fs::remove_file(&path).map_err(|error| named(&path, error))?;
         }
     }
+    // This succeeds only if nothing is left in it.
+    let _ = fs::remove_dir(folder.join(subfolder));
     Ok(())
+}
+
+/// Removes `folder/name` if the summary there has its digest, and so is about to orphan it.
+pub fn remove_if_summarised(folder: &Path, name: &str, summary: &str) -> io::Result<()> {
+    let path = folder.join(name);
+    match (fs::read(&path), fs::read_to_string(folder.join(summary))) {
+        (Ok(lines), Ok(summary)) if summary.contains(&Hash::of(&lines).to_string()) => {
+            fs::remove_file(&path).map_err(|error| named(&path, error))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn named(path: &Path, error: io::Error) -> io::Error {

@@ -31,6 +31,9 @@ use trust::Trust;
 
 const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
+const SUMMARY: &str = "summary.json";
+const RANKS: &str = "ranks.tsv";
+const PREDICTIONS: &str = "predictions.tsv";
 const PLACES: Places = Places {
     page: "report.html",
     tables: "tables",
@@ -48,9 +51,19 @@ pub struct Report {
 impl Report {
     pub fn new(results: &Results) -> Self {
         let (job, trust) = (&results.job, Trust::new(results));
+        let is_checked = trust.is_leak_free() && trust.unverified().is_empty();
+        let assurance = if is_checked && job.plan.goal == Goal::Evaluate {
+            "; leak-free"
+        } else {
+            ""
+        };
         let mut document = Document {
             title: naming::title(job),
-            subtitle: format!("{}; {}", naming::network(job), naming::scheme(job)),
+            subtitle: format!(
+                "{}; {}{assurance}",
+                naming::network(job),
+                naming::scheme(job)
+            ),
             marks: trust.marks(),
             failures: results.failures.clone(),
             ..Document::default()
@@ -58,10 +71,7 @@ impl Report {
         let (lines, body) = if let Goal::Predict(query) = &job.plan.goal {
             let predictions = Predictions::new(results, query);
             predictions.describe(&mut document);
-            (
-                ("predictions.tsv", predictions.file()),
-                predictions.summary(),
-            )
+            ((PREDICTIONS, predictions.file()), predictions.summary())
         } else {
             let field = Field::new(job, Entry::all(results, trust::main_variant(job)));
             let audit = Audit::new(results);
@@ -69,10 +79,11 @@ impl Report {
             let others = (audit.iter()).flat_map(|audit| audit.leaky.iter().chain(&audit.shuffled));
             let ranks = ranks_file::ranks_file(job, field.entries.iter().chain(others));
             let body = summary::evaluation(results, &field, audit.as_ref());
-            (("ranks.tsv", ranks), body)
+            ((RANKS, ranks), body)
         };
         let digest = Hash::of(&lines.1);
-        document.caveats.extend(trust.caveats());
+        document.caveats.splice(..0, trust.caveats());
+        document.caveats.extend(trust.notes());
         (document.sections).push(sections::provenance(results, (lines.0, digest)));
         Self {
             document,
@@ -93,8 +104,14 @@ impl Report {
 
     /// Writes every file of the report into `folder`, and `summary.json` last.
     pub fn write(&self, folder: &Path) -> io::Result<()> {
+        let other_goals = if self.lines.0 == RANKS {
+            PREDICTIONS
+        } else {
+            RANKS
+        };
+        files::remove_if_summarised(folder, other_goals, SUMMARY)?;
         files::write(folder, self.lines.0, &self.lines.1)?;
         self.document.write(folder, &PLACES)?;
-        files::write(folder, "summary.json", self.summary.as_bytes())
+        files::write(folder, SUMMARY, self.summary.as_bytes())
     }
 }

@@ -2,16 +2,21 @@
 
 use crate::metrics::Metric;
 use crate::words::{count, plural};
-use linkfold_study::{Axis, Goal, Job, Scheme};
+use linkfold_study::{Axis, EntityType, Goal, Job, Scheme};
 
-/// Such as "disease".
-pub fn type_name(job: &Job, axis: Axis) -> &str {
-    &job.dataset.background.entities(axis).type_name
+/// The study's key for a type as it is written in prose: "side effect", or "lncRNA".
+pub fn type_name(job: &Job, of: impl Into<EntityType>) -> String {
+    let key = &job.dataset.background.entities(of).type_name;
+    if !key.chars().all(|c| c.is_ascii_lowercase() || c == '_') {
+        return key.clone();
+    }
+    let words = key.replace('_', " ");
+    (words.strip_suffix("rna")).map_or(words.clone(), |stem| format!("{stem}RNA"))
 }
 
 /// The plurals of the rows' and of the columns' type.
 pub fn types(job: &Job) -> [String; 2] {
-    [Axis::Rows, Axis::Columns].map(|axis| plural(type_name(job, axis)))
+    [Axis::Rows, Axis::Columns].map(|axis| plural(&type_name(job, axis)))
 }
 
 pub fn name(job: &Job, axis: Axis, entity: usize) -> &str {
@@ -59,7 +64,7 @@ pub fn scheme(job: &Job) -> String {
         None => format!("new {entities}, one at a time"),
     };
     let scheme = match plan.validation.scheme {
-        _ if matches!(plan.goal, Goal::Predict(_)) => return "trained on all links".to_owned(),
+        _ if matches!(plan.goal, Goal::Predict(_)) => return "no cross-validation".to_owned(),
         Scheme::LeaveOneOut => "leave-one-out".to_owned(),
         Scheme::KFold { k } => format!("{k}-fold"),
         Scheme::Given { k } => count(k as usize, "given fold"),
@@ -86,7 +91,7 @@ pub fn title(job: &Job) -> String {
 
 /// Such as "450 links between 292 microbes and 39 diseases".
 pub fn network(job: &Job) -> String {
-    let side = |axis| count(job.dataset.background.count(axis), type_name(job, axis));
+    let side = |axis| count(job.dataset.background.count(axis), &type_name(job, axis));
     let links = count(job.dataset.target.len(), "link");
     format!(
         "{links} between {} and {}",

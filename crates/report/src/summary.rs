@@ -61,7 +61,8 @@ pub fn summary(results: &Results, digest: Hash, body: Object) -> Object {
 pub fn run(results: &Results) -> Object {
     let (job, plan, trust) = (&results.job, &results.job.plan, Trust::new(results));
     let (rows, columns) = job.dataset.target.shape();
-    let types = [Axis::Rows, Axis::Columns].map(|axis| crate::naming::type_name(job, axis));
+    let types =
+        [Axis::Rows, Axis::Columns].map(|axis| &job.dataset.background.entities(axis).type_name);
     let dataset = json!({
         "rows": rows,
         "columns": columns,

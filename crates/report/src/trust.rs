@@ -89,16 +89,17 @@ impl<'a> Trust<'a> {
     }
 
     pub fn caveats(&self) -> Vec<String> {
+        [self.leaks(), self.gaps(), self.own_programs()].concat()
+    }
+
+    /// What was said of the inputs as they were read.
+    pub fn notes(&self) -> Vec<String> {
         let about = &self.results.job.about;
-        let mut caveats = [self.leaks(), self.gaps(), self.own_programs()].concat();
-        if !about.taken_on_trust.is_empty() {
+        let trusted = (!about.taken_on_trust.is_empty()).then(|| {
             let inputs = about.taken_on_trust.join("; ");
-            caveats.push(format!(
-                "Taken on trust, since linkfold cannot check it for leaks: {inputs}."
-            ));
-        }
-        caveats.extend(about.notes.iter().cloned());
-        caveats
+            format!("Taken on trust, since linkfold cannot check it for leaks: {inputs}.")
+        });
+        trusted.into_iter().chain(about.notes.clone()).collect()
     }
 
     fn leaks(&self) -> Vec<String> {

@@ -14,7 +14,7 @@ pub struct Audit<'a> {
 pub struct Sources {
     /// Leaky less leak-free.
     pub leak: Option<Difference>,
-    /// (shuffled − ½) / (leak-free − ½), for a model above chance. It can lie outside 0 to 1.
+    /// (shuffled − ½) / (leak-free − ½), kept within 0 to 1, for a model above chance.
     pub degree_share: Option<f64>,
     /// The metric less the warm AUC, for the AUC over all pairs.
     pub orphans: Option<f64>,
@@ -36,7 +36,7 @@ impl<'a> Audit<'a> {
         Sources {
             leak: self.leaky[model].minus(plain, metric).map(|leak| leak.0),
             degree_share: (self.shuffled[model].value(metric).zip(above_chance))
-                .map(|(shuffled, value)| (shuffled - 0.5) / (value - 0.5)),
+                .map(|(shuffled, value)| ((shuffled - 0.5) / (value - 0.5)).clamp(0.0, 1.0)),
             orphans: value.zip(warm).map(|(value, warm)| value - warm),
         }
     }

@@ -98,10 +98,10 @@ impl<'a> Entry<'a> {
     pub fn minus(&self, other: &Self, metric: Metric) -> Option<(Difference, usize)> {
         if self.ranks.has_the_folds_of(&other.ranks) {
             let [own, others] = [self, other].map(|entry| entry.measured.get(&metric));
-            return Some((own?.1.minus(&others?.1, metric), self.ranks.folds.len()));
+            return Some((own?.1.minus(&others?.1), self.ranks.folds.len()));
         }
         let shared = [(self, other), (other, self)].map(|(a, b)| a.ranks.shared_with(&b.ranks));
         let [own, others] = (shared.each_ref()).map(|ranks| Layout::new(ranks).influence(metric));
-        Some((own?.minus(&others?, metric), shared[0].folds.len()))
+        Some((own?.minus(&others?), shared[0].folds.len()))
     }
 }

@@ -58,6 +58,11 @@ impl<'a> Field<'a> {
         [self.aucs(), vec![Metric::Aupr]].concat()
     }
 
+    /// Whether the metric is defined for any model.
+    pub fn has(&self, metric: Metric) -> bool {
+        self.entries.iter().any(|e| e.value(metric).is_some())
+    }
+
     pub fn best(&self) -> Option<usize> {
         let first = self.order.first().copied();
         first.filter(|&index| self.entries[index].value(self.lead).is_some())

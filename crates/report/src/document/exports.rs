@@ -139,9 +139,11 @@ fn latex(table: &Table, marks: &[String]) -> String {
         )
     } else {
         format!(
-            "% Needs \\usepackage{{booktabs}}\n\\begin{{table}}\n\\centering\\small\n\
-             \\caption{{{caption}}}\n\\begin{{tabular}}{{{columns}}}\n\
-             {head}{body}\\bottomrule\n\\end{{tabular}}\n\\end{{table}}\n"
+            "% Needs \\usepackage{{booktabs,graphicx}}\n\\begin{{table}}\n\\centering\\small\n\
+             \\caption{{{caption}}}\n\
+             \\resizebox{{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}}{{!}}{{%\n\
+             \\begin{{tabular}}{{{columns}}}\n\
+             {head}{body}\\bottomrule\n\\end{{tabular}}}}\n\\end{{table}}\n"
         )
     }
 }

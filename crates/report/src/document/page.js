@@ -27,7 +27,8 @@ for (const figure of document.querySelectorAll("figure.table")) {
   }
   if (!figure.classList.contains("long")) continue;
   const filter = document.createElement("input");
-  Object.assign(filter, { type: "search", placeholder: "Filter the rows", ariaLabel: "Filter the rows" });
+  const prompt = `Filter the ${body.rows.length} rows`;
+  Object.assign(filter, { type: "search", placeholder: prompt, ariaLabel: prompt });
   filter.addEventListener("input", () => {
     const words = filter.value.toLowerCase().split(/\s+/);
     for (const row of body.rows) {

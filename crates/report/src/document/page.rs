@@ -79,7 +79,7 @@ impl Page<'_> {
             ("caveats", "Keep in mind", &document.caveats),
         ];
         for (class, title, sentences) in lists.into_iter().filter(|list| !list.2.is_empty()) {
-            let item = |sentence: &String| format!("<li>{}</li>\n", markup(sentence));
+            let item = |sentence: &String| format!("<li>{}</li>\n", prose(sentence));
             let items = String::from_iter(sentences.iter().map(item));
             self.html +=
                 &format!("<div class=\"{class}\"><h3>{title}</h3><ul>\n{items}</ul></div>\n");
@@ -133,6 +133,15 @@ impl Page<'_> {
             String::from_iter(table.header.iter().enumerate().map(title)),
         );
     }
+}
+
+/// Sets what a sentence has in backticks as code.
+fn prose(sentence: &str) -> String {
+    let mut html = markup(sentence);
+    for _ in 0..html.matches('`').count() / 2 {
+        html = html.replacen('`', "<code>", 1).replacen('`', "</code>", 1);
+    }
+    html
 }
 
 /// Without the closing tag, which HTML lets a cell leave out.

@@ -182,15 +182,14 @@ impl Scale {
 impl Canvas {
     /// An axis along `bottom` with grid lines up to `top`. Labels that would collide are left out.
     pub fn axis_across(&mut self, ticks: &[(f64, String)], [top, bottom]: [f64; 2]) {
-        let widest = ticks.iter().map(|tick| text_width(&tick.1));
-        let room = widest.fold(0.0, f64::max) + 6.0;
-        let mut last = f64::NEG_INFINITY;
+        let mut taken = f64::NEG_INFINITY;
         for (x, label) in ticks {
-            if x - last >= room {
+            let half = text_width(label) / 2.0;
+            if x - half >= taken {
                 self.line(&[(*x, top), (*x, bottom)], Style::GRID);
                 self.line(&[(*x, bottom), (*x, bottom + 4.0)], Style::AXIS);
                 self.text((*x, bottom + 14.0), Text::Middle, label);
-                last = *x;
+                taken = x + half + 2.0;
             }
         }
     }

@@ -57,7 +57,7 @@ impl<'a> Predictions<'a> {
         if self.subjects.len() > 1 && !by_entity.is_empty() {
             let each = match self.query.only.is_empty() {
                 true => naming::type_name(self.job, Axis::Columns),
-                false => "entity",
+                false => "entity".to_owned(),
             };
             let caption = format!("The {top} of each {each}.");
             let blocks = [Block::Table(table(
@@ -99,7 +99,10 @@ impl<'a> Predictions<'a> {
                 let index = [row.top.pair.row, row.top.pair.column][axis as usize];
                 Cell::Text(self.entity(Entity { axis, index }))
             });
-            table = table.with(words::capitalised(naming::type_name(self.job, axis)), names);
+            table = table.with(
+                words::capitalised(&naming::type_name(self.job, axis)),
+                names,
+            );
         }
         let mark = |is: Option<bool>| Cell::text(is.map_or("", |is| if is { "yes" } else { "no" }));
         table

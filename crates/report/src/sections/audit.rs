@@ -79,7 +79,7 @@ fn table(field: &Field, audit: &Audit, metric: Metric) -> Table {
     let sources = Vec::from_iter(field.entries.iter().enumerate().map(sources));
     let caption = format!(
         "Where the {} comes from. The leak's part is a paired difference with a 95% interval. The \
-         share from degree is the shuffled run's lead over chance, divided by the real one.",
+         share from degree is the shuffled run's lead over chance, divided by the real one, and at most 1.",
         naming::metric(field.job, metric)
     );
     let name = if metric == Metric::Auc {

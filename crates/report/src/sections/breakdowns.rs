@@ -114,7 +114,7 @@ fn strata(field: &Field) -> Option<Figure> {
 fn band_name(band: &Band) -> String {
     match band.from == band.to {
         true => band.from.to_string(),
-        false => format!("{}–{}", band.from, band.to),
+        false => format!("{}+", band.from),
     }
 }
 
@@ -141,7 +141,9 @@ fn degree_figure(field: &Field, axis: Axis) -> Option<Figure> {
         lines: field.featured().into_iter().map(line).collect(),
         chance: Some([0.5; 2]),
     };
-    let text = format!("The AUC of held-out links, by the degree of their {entity}.");
+    let text = format!(
+        "The AUC of held-out links, by the degree of their {entity}, in bands that double."
+    );
     let name = ["row-degree", "column-degree"][axis as usize];
     (all.len() > 1).then(|| chart.figure(name, caption(field, &text)))
 }
@@ -159,7 +161,7 @@ fn degree_table(field: &Field) -> Table {
     let caption =
         "The AUC of held-out links, by how many training links one of their entities has.";
     let table = Table::new("degrees", caption)
-        .with("Entity", all.keys().map(|key| Cell::text(types[key.0])))
+        .with("Entity", all.keys().map(|key| Cell::text(&types[key.0])))
         .with(
             "Degree from",
             all.values().map(|band| Cell::Count(band.from.into())),
@@ -181,10 +183,7 @@ fn degree_table(field: &Field) -> Table {
 
 pub fn columns(field: &Field) -> Section {
     let (job, axis) = (field.job, Axis::Columns);
-    let within = field
-        .entries
-        .iter()
-        .any(|e| e.value(Metric::AucLocalMean).is_some());
+    let within = field.has(Metric::AucLocalMean);
     let metric = if within {
         Metric::AucLocalMean
     } else {
@@ -204,7 +203,7 @@ pub fn columns(field: &Field) -> Section {
     );
     let mut table = Table::new("columns", caption)
         .with(
-            words::capitalised(entity),
+            words::capitalised(&entity),
             order
                 .iter()
                 .map(|&c| Cell::text(naming::name(job, axis, c))),

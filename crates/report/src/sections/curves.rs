@@ -10,7 +10,12 @@ use crate::{naming, words};
 
 pub fn section(field: &Field) -> Section {
     let mut metrics = vec![Metric::Auc, Metric::Aupr];
-    metrics.extend((field.lead != Metric::Auc).then_some(field.lead));
+    metrics.extend_from_slice(match field.lead {
+        Metric::Auc => &[],
+        Metric::AucWarm => &[Metric::AucWarm, Metric::AucLocalMean],
+        _ => &[Metric::AucLocalMean, Metric::AucRowMean],
+    });
+    metrics.retain(|&metric| field.has(metric));
     let figures = metrics.into_iter().map(|metric| figure(field, metric));
     Section::new("Curves", [Block::Figures(figures.collect())])
 }
@@ -33,7 +38,10 @@ fn figure(field: &Field, metric: Metric) -> Figure {
         (Metric::AucWarm, _) => ("roc-warm", "warm pairs".to_owned()),
         (_, Some(axis)) => {
             let entity = naming::type_name(field.job, axis);
-            ("roc-within", format!("within each {entity}"))
+            (
+                ["roc-in-row", "roc-in-column"][axis as usize],
+                format!("within each {entity}"),
+            )
         }
         (_, None) => ("roc", "all candidates".to_owned()),
     };

@@ -30,6 +30,9 @@ fn leader(field: &Field) -> Option<String> {
     let rest = match (list(&behind), list(&level)) {
         _ if field.entries.len() == 1 => return Some(format!("The {lead} is {estimate}.")),
         _ if behind.is_empty() && level.is_empty() => String::new(),
+        _ if level.is_empty() && behind.len() > 2 && behind.len() + 1 == field.entries.len() => {
+            " It is clearly ahead of every other model.".to_owned()
+        }
         (behind, _) if level.is_empty() => format!(" It is clearly ahead of {behind}."),
         (_, level) if behind.is_empty() => format!(" These data cannot tell it from {level}."),
         (behind, level) => {
@@ -46,7 +49,11 @@ fn baseline(field: &Field) -> Option<String> {
     let baseline = &field.entries[field.baseline()?];
     let score = |metric| {
         let value = words::metric(baseline.value(metric)?);
-        Some(format!("{} {value}", naming::metric(field.job, metric)))
+        let article = if metric == Metric::AucWarm { "a" } else { "an" };
+        Some(format!(
+            "{article} {} of {value}",
+            naming::metric(field.job, metric)
+        ))
     };
     let scores = Vec::from_iter(field.aucs().into_iter().filter_map(score));
     let (name, scores) = (&baseline.name, list(&scores));
@@ -114,7 +121,7 @@ fn popularity(field: &Field) -> Option<String> {
         _ => return None,
     }
     .map(|axis| naming::type_name(field.job, axis));
-    let (news, knowns) = (words::plural(new), words::plural(known));
+    let (news, knowns) = (words::plural(&new), words::plural(&known));
     let start = format!(
         "For new {news}, the AUC over all pairs rewards knowing which {knowns} are popular."
     );

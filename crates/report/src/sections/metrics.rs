@@ -10,8 +10,8 @@ use linkfold_study::Axis;
 pub fn section(field: &Field) -> Section {
     let column = naming::type_name(field.job, Axis::Columns);
     let caption = format!(
-        "AUCs within a {column} or its counterpart, and by stratum, with 95% intervals. The local \
-         AUC is the literature's: one rank threshold for every {column}."
+        "AUCs in narrower pools of candidates, with 95% intervals. The local AUC is the \
+         literature's, with one rank threshold for every {column}."
     );
     let pools = ModelTable::new(field, "aucs", caption).estimates([
         Metric::AucLocal,

@@ -14,8 +14,8 @@ pub fn section(field: &Field) -> Section {
 
 pub fn table(field: &Field) -> Table {
     let caption = format!(
-        "Models by {}, with 95% intervals. Verdicts are paired tests of it at the 5% level, \
-         corrected for multiple tests.",
+        "Models by {}, with 95% intervals. A verdict is a paired test of it at the 5% level, \
+         corrected for multiple tests; “unclear” means that the gap may be chance.",
         naming::metric(field.job, field.lead)
     );
     let table = ModelTable::new(field, "comparison", caption).estimates(field.compared());

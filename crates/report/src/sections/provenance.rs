@@ -51,16 +51,13 @@ fn facts(results: &Results, (file, digest): (&str, Hash)) -> Vec<(String, String
     }
     add("Target", naming::network(job));
     for side in &background.side_relations {
-        let [rows, columns] = side.between.map(|of| &background.entities(of).type_name);
+        let [rows, columns] = side.between.map(|of| naming::type_name(job, of));
         let links = words::count(side.links.len(), &format!("{rows}–{columns} link"));
         add("Side relation", links);
     }
     for matrix in &background.supplied {
         let covered = words::number(matrix.covered.iter().filter(|&&is| is).count());
-        let all = words::count(
-            matrix.covered.len(),
-            &background.entities(matrix.of).type_name,
-        );
+        let all = words::count(matrix.covered.len(), &naming::type_name(job, matrix.of));
         add("Supplied similarity", format!("covers {covered} of {all}"));
     }
     let leak_free = trust::is_leak_free(job, trust::main_variant(job));

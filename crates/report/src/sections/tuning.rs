@@ -25,8 +25,8 @@ pub fn findings(field: &Field) -> Vec<String> {
             .max_by_key(|count| count.1)?;
         (times > 0 && options.len() > 1).then(|| {
             format!(
-                "{} was tuned over {}, in {} inner folds that never see the held-out links. {} of \
-                 {} chose {}.",
+                "{} was tuned over {}, in {} inner folds of each fold's training links. {} of {} \
+                 chose {}.",
                 entry.name,
                 words::count(options.len(), "setting"),
                 tuning.folds,

@@ -4,7 +4,6 @@
 //! disease has links that rank high, and candidates that outrank other links. Counting the links
 //! alone made intervals up to twice too wide in simulation.
 
-use super::sum_of_squares;
 use crate::metrics::{Metric, Ranks, weighted_mean};
 use linkfold_study::{Axis, Placement, Pool};
 
@@ -32,19 +31,18 @@ struct Knot {
 
 /// The delete-one changes of a metric, to first order.
 pub struct Influence {
-    pub value: f64,
+    pub(super) metric: Metric,
+    pub(super) value: f64,
     /// For the rows and for the columns; `None` where all the links share one entity.
     pub(super) sides: [Option<Side>; 2],
     pub(super) links: Vec<f64>,
-    /// The number of distinct links that count, less 1.
-    pub(super) link_freedom: f64,
     /// The variance that drawing the balanced sample adds.
     pub(super) sampling: f64,
 }
 
 pub(super) struct Side {
     pub changes: Vec<f64>,
-    /// The effective number of entities, 1 / Σ (share of the links)², less 1.
+    /// The number of entities whose links count, less 1.
     pub freedom: f64,
 }
 
@@ -89,29 +87,31 @@ impl<'a> Layout<'a> {
         let value = weighted_mean(&terms)?;
         let total: f64 = terms.iter().map(|term| term.weight).sum();
         let mut links = vec![0.0; self.distinct_links];
-        let mut counted = vec![false; self.distinct_links];
         let mut entities = (self.shares.each_ref()).map(|side| vec![Entity::default(); side.len()]);
         let mut passed = Passed::default();
         for knot in &self.knots {
             let term = terms[knot.slot as usize];
+            if term.weight == 0.0 {
+                continue;
+            }
             let weight = term.weight / total;
             let change = weight * (term.value - value + term.lift);
             links[knot.link as usize] += change;
-            counted[knot.link as usize] |= weight > 0.0;
             passed.add(knot.overall, weight * term.slope);
             for (side, entities) in entities.iter_mut().enumerate() {
                 let entity = &mut entities[knot.entities[side] as usize];
-                entity.weight += weight;
+                entity.counts = true;
                 entity.gain += change;
                 entity.reach(knot.overall, knot.own[side], &passed);
             }
         }
+        let is_constant = links.iter().all(|&change| change == 0.0);
         let sides = [Axis::Rows, Axis::Columns].map(|axis| {
             let entities = &mut entities[axis as usize];
             for entity in entities.iter_mut() {
                 entity.reach(1.0, 1.0, &passed);
-                if metric.within() == Some(axis) {
-                    // Its candidates meet no other entity's links.
+                // Its candidates meet no other entity's links, or make no difference to any.
+                if metric.within() == Some(axis) || is_constant {
                     entity.loss = 0.0;
                 }
             }
@@ -119,10 +119,10 @@ impl<'a> Layout<'a> {
         });
         let sampled = || self.ranks.folds.iter().map(|fold| fold.1.balanced.len());
         Some(Influence {
+            metric,
             value,
             sides,
             links,
-            link_freedom: (counted.iter().filter(|&&is| is).count() as f64 - 1.0).max(1.0),
             sampling: match metric.is_balanced() {
                 true => passed.candidate_variance() / sampled().sum::<usize>() as f64,
                 false => 0.0,
@@ -157,8 +157,8 @@ impl Passed {
 
 #[derive(Clone, Copy, Default)]
 struct Entity {
-    /// Its links' share of the metric.
-    weight: f64,
+    /// Whether any of its links has a part in the metric.
+    counts: bool,
     /// What its links add to the metric.
     gain: f64,
     /// Σ over all links of slope · (the share of this entity's candidates above the link).
@@ -182,20 +182,15 @@ impl Entity {
     }
 }
 
-/// Centres the entities' parts. Taking one out leaves 1 − weight of the links to average over.
+/// Centres the entities' parts, and scales them by √(G / (G − 1)) for the G that count.
 fn side(entities: &[Entity], shares: &[f64]) -> Option<Side> {
-    if entities.iter().any(|entity| entity.weight > 1.0 - 1e-9) {
-        return None;
-    }
-    let parts = || {
-        let pairs = entities.iter().zip(shares);
-        pairs.map(|(entity, share)| (entity.gain - share * entity.loss, share, entity.weight))
-    };
-    let total: f64 = parts().map(|part| part.0).sum();
-    let change = |(part, share, weight): (f64, &f64, f64)| (part - share * total) / (1.0 - weight);
-    let effective = 1.0 / sum_of_squares(entities.iter().map(|entity| entity.weight));
-    Some(Side {
-        changes: parts().map(change).collect(),
-        freedom: (effective - 1.0).max(1.0),
+    let count = entities.iter().filter(|entity| entity.counts).count() as f64;
+    let part = |(entity, &share): (&Entity, &f64)| (entity.gain - share * entity.loss, share);
+    let parts = || entities.iter().zip(shares).map(part);
+    let total: f64 = parts().map(|(part, _)| part).sum();
+    let scale = (count / (count - 1.0)).sqrt();
+    (count > 1.0).then(|| Side {
+        changes: Vec::from_iter(parts().map(|(part, share)| scale * (part - share * total))),
+        freedom: count - 1.0,
     })
 }

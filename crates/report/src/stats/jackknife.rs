@@ -4,45 +4,51 @@
 //! entities add V_rows + V_columns − 2 V_links to it. A plain two-way bootstrap counts V_links
 //! three times, and misses real differences for that reason.
 
-use super::{Estimate, Influence, Interval, bounded_interval, student, sum_of_squares};
+use super::{Estimate, Influence, Interval, student, sum_of_squares};
 use crate::metrics::Metric;
 use linkfold_study::Axis;
 
-/// Factors on the links' and the entities' variance, for what the jackknife cannot see: a link
-/// that is tested in one fold trains the models of the others.
-#[derive(Clone, Copy)]
-struct Overlap {
-    links: f64,
-    entities: f64,
+// The jackknife cannot see that a link which one fold tests trains the models of the others. The
+// factors for that overlap are calibrated by simulation; see docs/metrics.md.
+const ENTITY_OVERLAP: f64 = 2.0;
+const LINK_OVERLAP: f64 = 2.5;
+/// Two models train on the same links, so the links' overlap cancels in a difference of AUCs.
+const PAIRED_LINK_OVERLAP: f64 = 1.0;
+/// A few links at the top of the list make most of a low AUPR, and a network often lacks them.
+const AUPR_LINK_OVERLAP: f64 = 3.5;
+
+/// A standard error and its degrees of freedom.
+struct Error {
+    size: f64,
+    freedom: f64,
 }
 
-/// Each link counts in both its roles, much as in the corrected resampled t.
-const BOTH_ROLES: Overlap = Overlap {
-    links: 2.0,
-    entities: 2.0,
-};
-
-/// Two models train on the same links, so part of that cancels in a difference of AUCs. These
-/// factors hold the test's level in simulation; see docs/metrics.md.
-const PAIRED_AUC: Overlap = Overlap {
-    links: 1.0,
-    entities: 1.75,
-};
-
-impl Overlap {
-    /// The variance and its degrees of freedom (Satterthwaite), from each V with its own.
-    fn combine(self, (links, link_freedom): (f64, f64), sides: &[(f64, f64)]) -> (f64, f64) {
-        let added = |side: &(f64, f64)| (self.entities * (side.0 - links), side.1);
-        let entities: f64 = sides.iter().map(|side| added(side).0).sum();
-        let variance = self.links * links + entities.max(0.0);
-        let parts = sides
-            .iter()
-            .map(added)
-            .chain([(self.links * links, link_freedom)]);
-        let noise: f64 = parts.map(|(part, freedom)| part * part / freedom).sum();
-        // `max` also covers a variance of 0, where the ratio is NaN.
-        (variance, (variance * variance / noise).max(1.0))
+impl Error {
+    /// From V_links with its factor, and each side's V and degrees of freedom.
+    fn new(links: f64, overlap: f64, sides: &[(f64, f64)]) -> Self {
+        let entities: f64 = sides.iter().map(|side| side.0 - links).sum();
+        // Satterthwaite's degrees of freedom; `max` also covers sides of no variance.
+        let sum: f64 = sides.iter().map(|side| side.0).sum();
+        let noise: f64 = sides.iter().map(|(v, freedom)| v * v / freedom).sum();
+        Self {
+            size: (overlap * links + ENTITY_OVERLAP * entities.max(0.0)).sqrt(),
+            freedom: (sum * sum / noise).max(1.0),
+        }
     }
+
+    fn reach(&self) -> f64 {
+        student::critical(self.freedom) * self.size
+    }
+}
+
+/// Wilson's interval, for the proportion that has this reach, so that it stays within 0 to 1.
+fn wilson(value: f64, reach: f64) -> Option<Interval> {
+    let spread = value * (1.0 - value);
+    (spread > 1e-12).then(|| {
+        let pull = reach * reach / spread;
+        let half = (reach * reach + pull * pull / 4.0).sqrt();
+        [-half, half].map(|half| (value + pull / 2.0 + half) / (1.0 + pull))
+    })
 }
 
 /// One model's metric less another's, on the same folds.
@@ -69,38 +75,39 @@ impl Influence {
         };
         let sides: Vec<_> = axes.iter().map(side).collect::<Option<_>>()?;
         let links = sum_of_squares(self.links.iter().copied());
-        let (variance, freedom) = BOTH_ROLES.combine((links, self.link_freedom), &sides);
-        bounded_interval(self.value, variance + self.sampling, freedom)
+        let mut error = Error::new(links, self.overlap(LINK_OVERLAP), &sides);
+        error.size = libm::hypot(error.size, self.sampling.sqrt());
+        wilson(self.value, error.reach())
     }
 
-    pub fn minus(&self, other: &Self, metric: Metric) -> Difference {
+    pub fn minus(&self, other: &Self) -> Difference {
         let value = self.value - other.value;
-        let test = self.error_of_difference(other, metric);
-        let interval = test.map(|(error, freedom)| {
-            let reach = student::critical(freedom) * error;
-            [(value - reach).max(-1.0), (value + reach).min(1.0)]
-        });
+        let error = self.error_of_difference(other);
+        let reach = error.as_ref().map(Error::reach);
+        let interval = reach.map(|reach| [(value - reach).max(-1.0), (value + reach).min(1.0)]);
         // Rounding error is no evidence, however small the standard error.
-        let p =
-            test.map(|(error, freedom)| student::two_sided_p(value / error.max(1e-12), freedom));
+        let p = error.map(|e| student::two_sided_p(value / e.size.max(1e-12), e.freedom));
         Difference {
             estimate: Estimate { value, interval },
             p,
         }
     }
 
-    fn error_of_difference(&self, other: &Self, metric: Metric) -> Option<(f64, f64)> {
+    fn overlap(&self, for_an_auc: f64) -> f64 {
+        match self.metric {
+            Metric::Aupr => AUPR_LINK_OVERLAP,
+            _ => for_an_auc,
+        }
+    }
+
+    fn error_of_difference(&self, other: &Self) -> Option<Error> {
         let squares = |a: &[f64], b: &[f64]| sum_of_squares(a.iter().zip(b).map(|(a, b)| a - b));
         let side = |side: usize| {
             let (own, others) = (self.sides[side].as_ref()?, other.sides[side].as_ref()?);
             Some((squares(&own.changes, &others.changes), own.freedom))
         };
-        let overlap = match metric {
-            Metric::Aupr => BOTH_ROLES,
-            _ => PAIRED_AUC,
-        };
-        let links = (squares(&self.links, &other.links), self.link_freedom);
-        let (variance, freedom) = overlap.combine(links, &[side(0)?, side(1)?]);
-        Some((variance.sqrt(), freedom))
+        let overlap = self.overlap(PAIRED_LINK_OVERLAP);
+        let links = squares(&self.links, &other.links);
+        Some(Error::new(links, overlap, &[side(0)?, side(1)?]))
     }
 }

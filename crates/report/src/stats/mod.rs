@@ -22,15 +22,6 @@ pub struct Estimate {
     pub interval: Option<Interval>,
 }
 
-/// An interval for a mean in (0, 1), symmetric on the logit scale so that it stays inside.
-fn bounded_interval(value: f64, variance: f64, freedom: f64) -> Option<Interval> {
-    let spread = value * (1.0 - value);
-    (spread > 1e-12).then(|| {
-        let reach = student::critical(freedom) * variance.sqrt() / spread;
-        [reach, -reach].map(|shift| value / (value + (1.0 - value) * libm::exp(shift)))
-    })
-}
-
 /// The corrected resampled t of Nadeau and Bengio, for a mean of per-link AUCs around `value`:
 /// J folds of variance s² give (1/J + test links / training links) s², on J − 1 degrees of freedom.
 pub fn interval_over_folds(ranks: &Ranks, metric: Metric, value: f64) -> Option<Interval> {
@@ -48,7 +39,8 @@ pub fn interval_over_folds(ranks: &Ranks, metric: Metric, value: f64) -> Option<
     let mean = values.iter().sum::<f64>() / folds;
     let squares = sum_of_squares(values.iter().map(|value| value - mean));
     let variance = (1.0 / folds + test_to_training) * squares / (folds - 1.0);
-    bounded_interval(value, variance, folds - 1.0)
+    let reach = student::critical(folds - 1.0) * variance.sqrt();
+    Some([(value - reach).max(0.0), (value + reach).min(1.0)])
 }
 
 /// Holm's correction of some p-values from a family of `family` tests. The tests that were not

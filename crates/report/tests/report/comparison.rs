@@ -2,7 +2,7 @@
 
 use crate::support::*;
 use linkfold_report::Comparison;
-use linkfold_study::{Goal, Query, Scheme};
+use linkfold_study::Scheme;
 use serde_json::{Value, json};
 
 fn compare(a: &Setup, b: &Setup) -> (Comparison, Value) {
@@ -66,16 +66,7 @@ fn runs_on_other_data_or_folds_stand_side_by_side_untested() {
             |s| s.dataset.target = s.dataset.target.filtered(|link| link.row > 0),
             "their data differ",
         ),
-        (
-            |s| {
-                s.goal = Goal::Predict(Query {
-                    top: 1,
-                    only: vec![],
-                    hide: vec![],
-                })
-            },
-            "a prediction has no folds",
-        ),
+        (|s| s.goal = prediction_of(1), "a prediction has no folds"),
     ];
     for (change, why) in changes {
         let mut second = first.clone();

@@ -1,7 +1,7 @@
 //! Users' names stay text in every format.
 
 use crate::support::*;
-use linkfold_study::{Goal, Query, Results};
+use linkfold_study::{Goal, Results};
 use serde_json::json;
 use std::sync::Arc;
 
@@ -92,12 +92,7 @@ fn awkward_names_come_back_from_each_table_as_text() {
 
 #[test]
 fn no_file_holds_a_live_tag_formula_or_control_code() {
-    let query = Query {
-        top: 5,
-        only: Vec::new(),
-        hide: Vec::new(),
-    };
-    for goal in [Goal::Audit, Goal::Predict(query)] {
+    for goal in [Goal::Audit, prediction_of(5)] {
         let written = Written::new(&awkward_run(goal));
         assert!(!written.text.contains(|c: char| c.is_control() && c != '\n'));
         for (name, contents) in written.files() {

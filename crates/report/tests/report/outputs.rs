@@ -2,7 +2,7 @@
 
 use crate::support::*;
 use linkfold_report::Report;
-use linkfold_study::{Goal, Hash, Outcome, Program, Query, Scheme};
+use linkfold_study::{Goal, Hash, Outcome, Program, Scheme};
 use serde_json::json;
 use std::fs;
 use unicode_width::UnicodeWidthStr;
@@ -80,11 +80,6 @@ fn a_trial_and_a_run_with_failures_are_partial_and_say_what_is_missing() {
 
 #[test]
 fn every_goal_and_scheme_reports_with_any_part_of_its_results() {
-    let query = Query {
-        top: 3,
-        only: Vec::new(),
-        hide: Vec::new(),
-    };
     let schemes = [
         Scheme::LeaveOneOut,
         Scheme::KFold { k: 2 },
@@ -94,7 +89,7 @@ fn every_goal_and_scheme_reports_with_any_part_of_its_results() {
     let studies = schemes
         .into_iter()
         .flat_map(|scheme| [(scheme, Goal::Evaluate), (scheme, Goal::Audit)]);
-    for (scheme, goal) in studies.chain([(FIVE_FOLDS, Goal::Predict(query))]) {
+    for (scheme, goal) in studies.chain([(FIVE_FOLDS, prediction_of(3))]) {
         let dataset = bare((4, 3), [(0, 0), (0, 1), (1, 1), (2, 2), (3, 0)]);
         let mut setup = Setup::new(dataset, scheme, json!(["katz"]));
         setup.goal = goal;
@@ -179,11 +174,14 @@ fn a_new_report_removes_its_own_stale_files_and_no_others() {
     audit.goal = Goal::Audit;
     let written = Written::new(&audit.run());
     fs::write(written.folder.path().join("tables/mine.csv"), "kept").unwrap();
-    let results = katz().run();
-    Report::new(&results).write(written.folder.path()).unwrap();
-    let mut files = written.files();
-    assert_eq!(files.remove("tables/mine.csv").unwrap(), "kept");
-    assert!(files == Written::new(&results).files());
+    let mut predict = katz();
+    predict.goal = prediction_of(3);
+    for results in [katz().run(), predict.run(), katz().run()] {
+        Report::new(&results).write(written.folder.path()).unwrap();
+        let mut files = written.files();
+        assert_eq!(files.remove("tables/mine.csv").unwrap(), "kept");
+        assert!(files == Written::new(&results).files());
+    }
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use crate::names::{AWKWARD, awkward_run};
 use crate::support::*;
-use linkfold_study::{Goal, Query};
+use linkfold_study::Goal;
 use serde_json::{Value, json};
 use std::{fs, process::Command};
 
@@ -73,12 +73,7 @@ fn with_2_and_12_models_nothing_overlaps_or_loads_and_tables_sort() {
 #[test]
 #[ignore = "needs Chromium"]
 fn awkward_names_are_shown_as_they_were_typed() {
-    let query = Query {
-        top: 2,
-        only: Vec::new(),
-        hide: Vec::new(),
-    };
-    for goal in [Goal::Evaluate, Goal::Predict(query)] {
+    for goal in [Goal::Evaluate, prediction_of(2)] {
         let found = probe(&Written::new(&awkward_run(goal)), 1280);
         for [name, ..] in &AWKWARD[..3] {
             assert!(

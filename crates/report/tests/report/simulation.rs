@@ -202,11 +202,10 @@ fn a_gap_of_four_standard_errors_is_mostly_found() {
 }
 
 #[test]
-#[ignore = "needs half a minute"]
+#[ignore = "needs about 45 seconds"]
 fn coverage_level_and_power_hold_for_other_networks_and_schemes() {
-    let networks = 300;
     let varied = |change: fn(&mut Generator)| {
-        let mut generator = Generator { networks, ..SKEWED };
+        let mut generator = SKEWED;
         change(&mut generator);
         generator
     };
@@ -216,9 +215,7 @@ fn coverage_level_and_power_hold_for_other_networks_and_schemes() {
         varied(|g| (g.shape, g.skew) = ((200, 35), 1.2)),
         varied(|g| (g.shape, g.links) = ((100, 100), 1500.0)),
         varied(|g| g.repeats = 3),
-        varied(|g| {
-            (g.shape, g.links, g.scheme, g.networks) = ((30, 30), 130.0, Scheme::LeaveOneOut, 200)
-        }),
+        varied(|g| (g.shape, g.links, g.scheme) = ((30, 30), 130.0, Scheme::LeaveOneOut)),
         varied(|g| g.scheme = Scheme::NewRows { k: Some(5) }),
     ];
     for generator in generators {

@@ -65,6 +65,14 @@ pub fn pairs(cells: impl IntoIterator<Item = (usize, usize)>) -> Vec<Pair> {
     )
 }
 
+pub fn prediction_of(top: u32) -> Goal {
+    Goal::Predict(Query {
+        top,
+        only: Vec::new(),
+        hide: Vec::new(),
+    })
+}
+
 pub fn program(name: &str) -> Value {
     json!({"kind": "external", "name": name, "probabilities": true})
 }

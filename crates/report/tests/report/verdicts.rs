@@ -57,7 +57,7 @@ fn new_entities_are_judged_within_each_entity_of_the_other_side() {
         (
             Scheme::NewColumns { k: Some(4) },
             "auc_row_mean",
-            "AUC within each lncrna",
+            "AUC within each lncRNA",
         ),
         (
             Scheme::NewRows { k: None },
@@ -81,12 +81,22 @@ fn a_model_that_cannot_tell_new_entities_apart_is_named() {
     let new_rows = Scheme::NewRows { k: Some(4) };
     assert_says(
         &text(grouped(), new_rows),
-        "katz has nothing to tell the new lncrnas apart by",
+        "katz has nothing to tell the new lncRNAs apart by",
     );
     assert!(!text(grouped(), Scheme::NewColumns { k: Some(4) }).contains("nothing to tell"));
     let links = Vec::from_iter(grouped().target.pairs().iter().map(|link| link.cell()));
     let words = "no similarity or side relation for genes, so a model has nothing to tell";
     assert_says(&text(bare((60, 40), links), new_rows), words);
+}
+
+#[test]
+fn a_model_that_ties_every_candidate_has_an_interval_of_no_width() {
+    let setup = Setup::new(grouped(), Scheme::NewRows { k: Some(3) }, json!([]));
+    let summary = summary(&setup.run());
+    assert_eq!(
+        model(&summary, "degree")["intervals"]["auc_local_mean"],
+        json!([0.5, 0.5])
+    );
 }
 
 #[test]
@@ -97,14 +107,10 @@ fn the_interval_over_folds_is_the_corrected_resampled_t() {
         ndarray::Array1::from_iter(folds.iter().map(|fold| fold["AUC"].parse::<f64>().unwrap()));
     let degree = model(&written.summary, "degree");
     let auc = number(&degree["auc"]);
-    // t(0.975, 4) = 2.776445, on the logit scale.
-    let reach = 2.776_445 * ((1.0 / 5.0 + 1.0 / 4.0) * aucs.var(1.0)).sqrt() / (auc * (1.0 - auc));
-    let logit = |p: f64| (p / (1.0 - p)).ln();
-    for (end, expected) in [logit(auc) - reach, logit(auc) + reach]
-        .into_iter()
-        .enumerate()
-    {
-        let got = logit(number(&degree["intervals_over"]["auc"]["folds"][end]));
+    // t(0.975, 4) = 2.776445
+    let reach = 2.776_445 * ((1.0 / 5.0 + 1.0 / 4.0) * aucs.var(1.0)).sqrt();
+    for (end, expected) in [auc - reach, auc + reach].into_iter().enumerate() {
+        let got = number(&degree["intervals_over"]["auc"]["folds"][end]);
         assert!((got - expected).abs() < 1e-6, "{got} ≠ {expected}");
     }
 }
