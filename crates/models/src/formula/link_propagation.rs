@@ -128,12 +128,13 @@ impl LinkPropagation {
                 }
             }
             let size = norm(cells(&mut term));
+            drop(term);
             let rest = size * ratio / (1.0 - ratio);
             if rest <= TOLERANCE * *scale.get_or_insert(size) || !rest.is_finite() {
                 break;
             }
             for (factor, hat) in factors.iter_mut().zip(&hats) {
-                *factor = meter.symmetric_product(factor.view(), hat.view())?;
+                meter.multiply_symmetric(factor, hat.view())?;
             }
             factor_outside *= 1.0 - at_zero.recip();
         }
@@ -209,7 +210,8 @@ impl Model for LinkPropagation {
     }
 
     fn memory(&self, background: &Background, links: usize) -> u64 {
-        let squares = if self.sigma > SERIES_LIMIT { 6 } else { 4 };
-        footprint(background, links, squares, 3)
+        // A supplied similarity may be negative, which rules out the series.
+        let decomposes = self.sigma > SERIES_LIMIT || !background.supplied.is_empty();
+        footprint(background, links, if decomposes { 5 } else { 2 }, 3)
     }
 }

@@ -53,16 +53,33 @@ impl<'a> Network<'a> {
 
     /// The combined similarity between the row groups.
     pub fn row_similarity(&self) -> &Array2<f64> {
-        let (training, first) = (self.training, &self.rows.first);
-        self.row_similarity
-            .get_or_init(|| training.combined_between(Axis::Rows, Gip::Plain, first))
+        (self.row_similarity).get_or_init(|| self.similarity(Axis::Rows, Gip::Plain))
     }
 
     /// The combined similarity between the column groups.
     pub fn column_similarity(&self, form: Gip) -> &Array2<f64> {
-        let (training, first) = (self.training, &self.columns.first);
-        self.column_similarities[form as usize]
-            .get_or_init(|| training.combined_between(Axis::Columns, form, first))
+        self.column_similarities[form as usize].get_or_init(|| self.similarity(Axis::Columns, form))
+    }
+
+    /// Both similarities, the columns' in this form, for a caller that changes them. They are not
+    /// kept, as those that are lent out are: on a large network they are most of a fold's memory.
+    pub fn owned_similarities(&self, form: Gip) -> [Array2<f64>; 2] {
+        let owned = |kept: &OnceCell<Array2<f64>>, axis, form| {
+            (kept.get().cloned()).unwrap_or_else(|| self.similarity(axis, form))
+        };
+        [
+            owned(&self.row_similarity, Axis::Rows, Gip::Plain),
+            owned(
+                &self.column_similarities[form as usize],
+                Axis::Columns,
+                form,
+            ),
+        ]
+    }
+
+    fn similarity(&self, axis: Axis, form: Gip) -> Array2<f64> {
+        let groups = [&self.rows, &self.columns][axis as usize];
+        self.training.combined_between(axis, form, &groups.first)
     }
 
     /// Gives each pair of entities the value of its pair of groups.
@@ -96,19 +113,19 @@ impl<'a> Network<'a> {
 
     /// The similarities R and C in the basis.
     pub(super) fn similarities(&self) -> [Array2<f64>; 2] {
-        let sides = [self.row_similarity(), self.column_similarity(Gip::Plain)];
-        [0, 1].map(|side| {
-            let mut matrix = sides[side].clone();
-            scale(&mut matrix, &self.roots[side], &self.roots[side]);
-            matrix
-        })
+        let mut sides = self.owned_similarities(Gip::Plain);
+        for (matrix, roots) in sides.iter_mut().zip(&self.roots) {
+            scale(matrix, roots, roots);
+        }
+        sides
     }
 
     /// N(R) and N(C) in the basis, where N(S) = D^-½ S D^-½ and D holds the row sums of S.
     pub(super) fn normalised(&self, form: Gip) -> [Array2<f64>; 2] {
+        let [rows, columns] = self.owned_similarities(form);
         [
-            normalise(self.row_similarity(), &self.rows),
-            normalise(self.column_similarity(form), &self.columns),
+            normalise(rows, &self.rows),
+            normalise(columns, &self.columns),
         ]
     }
 
@@ -151,9 +168,8 @@ impl<'a> Network<'a> {
 }
 
 /// A row whose sum is not positive, as negative similarities allow, takes the sum of its magnitudes.
-fn normalise(similarity: &Array2<f64>, groups: &Groups) -> Array2<f64> {
+fn normalise(mut matrix: Array2<f64>, groups: &Groups) -> Array2<f64> {
     let sizes: Vec<f64> = groups.sizes.iter().map(|&size| size.into()).collect();
-    let mut matrix = similarity.clone();
     let rows = super::cells(&mut matrix).chunks_exact(sizes.len());
     let factor = |(row, size): (&[f64], &f64)| {
         let sum = vectorized(

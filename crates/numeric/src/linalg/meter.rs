@@ -3,7 +3,7 @@
 
 use super::transpose_into;
 use crate::share;
-use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis};
+use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, s};
 use std::cell::Cell;
 
 /// Operations between two questions: well under a second, even where memory sets the pace.
@@ -14,6 +14,8 @@ const PIECE: usize = 1 << 32;
 const SHARED: usize = 1 << 23;
 /// The largest block on the diagonal of a symmetric product that is computed in full.
 const DIAGONAL_BLOCK: usize = 48;
+/// The rows of a product in place that are held twice at any time.
+const BAND: usize = 384;
 
 /// The computation was told to stop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,6 +105,31 @@ impl<'a> Meter<'a> {
         let mut c = Array2::zeros((a.nrows(), b.ncols()));
         self.symmetric(crate::product_into, c.view_mut(), a, b)?;
         Ok(c)
+    }
+
+    /// A ← A B, with the bits of [`Meter::symmetric_product`] and no second copy of A. A band of the
+    /// lower triangle needs only the same band of A, and is mirrored into bands that are done.
+    pub fn multiply_symmetric(
+        &self,
+        a: &mut Array2<f64>,
+        b: ArrayView2<f64>,
+    ) -> Result<(), Stopped> {
+        for start in (0..a.nrows()).step_by(BAND) {
+            let end = a.nrows().min(start + BAND);
+            let band = a.slice(s![start..end, ..]).to_owned();
+            let [_, above, mut below, diagonal] = quarters(a.slice_mut(s![..end, ..end]), start);
+            self.symmetric(
+                crate::product_into,
+                diagonal,
+                band.view(),
+                b.slice(s![.., start..end]),
+            )?;
+            if start > 0 {
+                self.product_into(below.view_mut(), band.view(), b.slice(s![.., ..start]))?;
+                transpose_into(above, below.view());
+            }
+        }
+        Ok(())
     }
 
     /// Applies `kernel` to the lower triangle of `c`, and mirrors that.

@@ -155,3 +155,14 @@ fn long_computations_stop_when_told() {
     assert_eq!(inverse(matrix.clone(), &refusing()).err(), Some(Stopped));
     assert_eq!(Eigen::of(matrix, &refusing()).err(), Some(Stopped));
 }
+
+#[test]
+fn a_symmetric_product_in_place_has_the_bits_of_the_plain_one() {
+    for size in [1, 50, 384, 385, 800] {
+        let mut matrix = indefinite(size);
+        let factor = matrix.clone();
+        let square = endless().product(matrix.view(), factor.view()).unwrap();
+        (endless().multiply_symmetric(&mut matrix, factor.view())).unwrap();
+        assert!(matrix == square, "{size}");
+    }
+}

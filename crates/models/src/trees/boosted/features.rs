@@ -21,13 +21,9 @@ impl Features {
             let largest = scores.fold(f64::MIN_POSITIVE, |most, &score| most.max(score));
             scores.mapv(|score| narrow(score / largest))
         };
-        let sides = [
-            network.row_similarity(),
-            network.column_similarity(Gip::Plain),
-        ];
         Self {
-            sides: sides.map(|side| side.mapv(narrow)),
             borrowed: borrowed.map(scaled),
+            sides: (network.owned_similarities(Gip::Plain)).map(|side| side.mapv(narrow)),
         }
     }
 

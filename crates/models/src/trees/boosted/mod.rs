@@ -129,13 +129,14 @@ impl Model for BoostedTrees {
                 features.add_votes(tree, vote, &mut scores)
             })?;
         }
+        drop(features);
         Ok(network.expand(&scores))
     }
 
     fn memory(&self, background: &Background, links: usize) -> u64 {
         let propagation = LinkPropagation { sigma: self.sigma }.memory(background, links);
         let centres = factor_footprint(background, 3 * u64::from(self.clusters));
-        propagation.max(footprint(background, links, 3, 3) + centres + 400 * links as u64)
+        propagation.max(footprint(background, links, 1, 3) + centres + 400 * links as u64)
     }
 }
 
