@@ -26,6 +26,7 @@ pub struct Question {
 impl Question {
     pub fn job(&self, path: &Path) -> Result<Job, Failure> {
         let mut study = read(path)?;
+        study.drop_test_links();
         let query = Query {
             top: self.top,
             only: entities(&study, "--for", &self.only)?,

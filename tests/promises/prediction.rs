@@ -71,6 +71,25 @@ fn evidence_marks_the_pairs_that_another_file_has() {
 }
 
 #[test]
+fn the_test_links_of_a_holdout_are_not_trained_on() {
+    let scratch = small_study();
+    scratch.write("later.csv", "drug,target\nc,z\n");
+    let holdout = "validation = { scheme = 'holdout', file = 'later.csv' }";
+    let study = scratch.read("study.toml");
+    scratch.write(
+        "study.toml",
+        study.replace("validation.scheme = 'leave-one-out'", holdout),
+    );
+    scratch
+        .linkfold("predict study.toml --out out --for c --evidence later.csv")
+        .expect(0);
+    assert_eq!(
+        overall(&scratch, &["column", "score", "confirmed"]),
+        ["y 6.0 false", "z 4.0 true"]
+    );
+}
+
+#[test]
 fn an_unknown_entity_is_refused_before_any_work() {
     let scratch = Scratch::with_example();
     let models = "validation.scheme = 'leave-one-out'\nmodel = [{ kind = 'katz' }]";

@@ -1,6 +1,6 @@
 //! A study as it was read, the job that is made of it, and the job's results.
 
-use crate::{Dataset, Hash, Outcome, Pair, Plan, Validation};
+use crate::{Dataset, Hash, Outcome, Pair, Plan, Scheme, Validation};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use std::{collections::BTreeMap, sync::Arc};
@@ -12,6 +12,18 @@ pub struct Study {
     pub models: Vec<ModelSpec>,
     pub dataset: Dataset,
     pub about: About,
+}
+
+impl Study {
+    /// Leaves the links of the target file alone. A prediction must not train on the test links of
+    /// `holdout`, which are the very pairs that it should find.
+    pub fn drop_test_links(&mut self) {
+        if self.validation.scheme == Scheme::Holdout {
+            for fold in std::mem::take(&mut self.dataset.listed_folds) {
+                self.dataset.target = self.dataset.target.without(&fold.held_out);
+            }
+        }
+    }
 }
 
 /// A `[[model]]` table, not yet checked against the registry.
