@@ -2,7 +2,7 @@
 
 use crate::document::escape;
 use crate::ranks_file::name_fields;
-use linkfold_study::{Axis, Evaluator, FoldId, Job, Split, Variant};
+use linkfold_study::{Axis, Evaluator, FoldId, Job, Scheme, Split, Variant};
 use std::io::{self, BufWriter, Write};
 
 /// Writes every fold of every repeat as a tab-separated file, whatever the study's limit.
@@ -21,6 +21,17 @@ pub fn write_folds(job: &Job, out: impl Write) -> io::Result<()> {
         false => writeln!(out, "{}\t{}\tlabel\tfold\trepeat", types[0], types[1])?,
     }
     let evaluator = Evaluator::new(job.dataset.clone(), job.plan.clone());
+    let folds = evaluator.folds(Variant::Plain);
+    if folds.scheme == Scheme::LeaveOneOut {
+        // A split for each link would take quadratic time.
+        for repeat in 0..job.plan.validation.repeats {
+            for (fold, link) in folds.dealing_order(repeat).into_iter().enumerate() {
+                let (row, column) = (&names[0][link.cell().0], &names[1][link.cell().1]);
+                writeln!(out, "{row}\t{column}\t1\t{fold}\t{repeat}")?;
+            }
+        }
+        return out.flush();
+    }
     for index in 0..job.plan.all_folds() {
         let id @ FoldId { repeat, fold } = job.plan.fold(index);
         let Split {
@@ -28,7 +39,7 @@ pub fn write_folds(job: &Job, out: impl Write) -> io::Result<()> {
             balanced,
             block,
             ..
-        } = evaluator.folds(Variant::Plain).split(id);
+        } = folds.split(id);
         if is_cold {
             for (side, members) in [block.rows, block.columns].into_iter().enumerate() {
                 let entities = names[side].iter().zip(members.into_iter().flatten());

@@ -57,7 +57,7 @@ pub struct Folds<'a> {
 
 impl Folds<'_> {
     pub fn split(&self, FoldId { repeat, fold }: FoldId) -> Split {
-        let seed = self.seed.derive("repeat", repeat.into());
+        let seed = self.seed_of(repeat);
         let rows = |k, group| {
             Some(entity_group(
                 &self.links.degrees().0,
@@ -77,8 +77,8 @@ impl Folds<'_> {
             ))
         };
         let mut split = match self.scheme {
-            Scheme::LeaveOneOut => return self.dealt(self.links.len(), fold, seed),
-            Scheme::KFold { k } => self.dealt(k as usize, fold, seed),
+            Scheme::LeaveOneOut => return self.dealt(self.links.len(), fold, repeat),
+            Scheme::KFold { k } => self.dealt(k as usize, fold, repeat),
             Scheme::Given { k } => self.listed(repeat as usize * k as usize + fold as usize),
             Scheme::Holdout => self.listed(0),
             Scheme::NewRows { k } => self.cold(rows(k, fold), None),
@@ -89,6 +89,18 @@ impl Folds<'_> {
             split.balanced = self.sample_candidates(&split, seed.derive("fold", fold.into()));
         }
         split
+    }
+
+    /// The links in the order in which a repeat deals them to its folds. Under leave-one-out, that
+    /// gives the link of every fold at the cost of one split.
+    pub fn dealing_order(&self, repeat: u32) -> Vec<Pair> {
+        let mut links = self.links.pairs().to_vec();
+        links.shuffle(&mut self.seed_of(repeat).rng("links"));
+        links
+    }
+
+    fn seed_of(&self, repeat: u32) -> Seed {
+        self.seed.derive("repeat", repeat.into())
     }
 
     fn holding_out(&self, held_out: Vec<Pair>, balanced: Vec<Pair>) -> Split {
@@ -102,9 +114,8 @@ impl Folds<'_> {
 
     /// The links are shuffled and dealt to the folds in turn, so the first folds of a trial are a
     /// random sample.
-    fn dealt(&self, k: usize, fold: u32, seed: Seed) -> Split {
-        let mut links = self.links.pairs().to_vec();
-        links.shuffle(&mut seed.rng("links"));
+    fn dealt(&self, k: usize, fold: u32, repeat: u32) -> Split {
+        let links = self.dealing_order(repeat);
         let mut held_out: Vec<Pair> = links.into_iter().skip(fold as usize).step_by(k).collect();
         held_out.sort_unstable();
         self.holding_out(held_out, Vec::new())

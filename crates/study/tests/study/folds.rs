@@ -76,3 +76,13 @@ fn a_sample_larger_than_the_unknown_pairs_is_all_of_them() {
             .all(|&cell| cell == 1)
     );
 }
+
+#[test]
+fn leave_one_out_holds_out_the_links_in_their_dealing_order() {
+    let dataset = Network::TINY.generate(3);
+    let evaluator = evaluator(&dataset, Scheme::LeaveOneOut, Goal::Evaluate);
+    let folds = evaluator.folds(Variant::Plain);
+    for (fold, link) in (0..).zip(folds.dealing_order(1)) {
+        assert_eq!(folds.split(FoldId { repeat: 1, fold }).held_out, [link]);
+    }
+}
