@@ -43,6 +43,8 @@ def _finish(do_fold: Callable[[], None]) -> NoReturn:
     try:
         do_fold()
         status = 0
+    except SystemExit as request:
+        print("the model exited:", request.code, file=sys.stderr)
     except BaseException:
         traceback.print_exc()
     finally:

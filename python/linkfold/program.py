@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NoReturn, TypeVar, overload
 
 import numpy as np
+import numpy.random  # NumPy would load it on first use, which is after each fork.
 from numpy.typing import ArrayLike
 
 from linkfold.fold import Fold
@@ -107,4 +108,6 @@ def _score(chosen: _Model, folder: Path) -> None:
     scores = chosen.score(fold)
     if scores is None:
         sys.exit("the model returned None, not a matrix of scores")
+    if (sparse := sys.modules.get("scipy.sparse")) and sparse.issparse(scores):
+        scores = sparse.coo_matrix(scores).toarray()
     np.save(folder / "scores.npy", np.asarray(scores, dtype=np.float64))

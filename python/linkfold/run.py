@@ -1,12 +1,16 @@
 """A finished run's folder, as pandas tables."""
 
+from __future__ import annotations
+
 import json
 import os
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
+# Imported where it is used: every model imports this package, and pandas slows its start and forks.
+if TYPE_CHECKING:
+    import pandas as pd
 
 _TEXT_COLUMNS = ["model", "list", "row", "column", "row_label", "column_label"]
 
@@ -22,6 +26,8 @@ class Run:
     @cached_property
     def models(self) -> pd.DataFrame:
         """A row for each model, indexed by name; nested values get names like `balanced.auc`."""
+        import pandas as pd
+
         return pd.json_normalize(self.summary["models"]).set_index("name")
 
     @cached_property
@@ -35,10 +41,16 @@ class Run:
         return self._table("predictions.tsv")
 
     def _table(self, file: str) -> pd.DataFrame:
-        # Converters keep names such as "NA" and "007" as text.
-        converters = dict.fromkeys(_TEXT_COLUMNS, _unguarded)
+        import pandas as pd
+
+        # Names such as "NA" and "007" stay text: only an empty field is a missing value.
         return pd.read_csv(
-            self.folder / file, sep="\t", converters=converters, float_precision="round_trip"
+            self.folder / file,
+            sep="\t",
+            converters=dict.fromkeys(_TEXT_COLUMNS, _unguarded),
+            keep_default_na=False,
+            na_values=[""],
+            float_precision="round_trip",
         )
 
 

@@ -84,6 +84,17 @@ fn an_exception_fails_the_fold_with_its_traceback() {
 }
 
 #[test]
+#[ignore = "needs Python with SciPy"]
+fn sparse_scores_are_taken_and_a_model_does_not_load_pandas() {
+    let program = "import linkfold, scipy.sparse, sys\n@linkfold.model\ndef score(fold):
+    assert 'pandas' not in sys.modules
+    return scipy.sparse.csr_matrix(fold.column_similarity.dot(fold.links.T).T)";
+    let scratch = on_example();
+    run(&scratch, "out", program).expect(0);
+    assert!(auc(&scratch, "out") > 0.6);
+}
+
+#[test]
 #[ignore = "needs Python"]
 fn a_fold_carries_its_parameters_names_side_relations_and_similarities() {
     let scratch = on_example();
@@ -121,5 +132,19 @@ assert abs(auc - run.models.auc['mine']) < 1e-9"
     );
     let mut python = Command::new("python3");
     python.args(["-c", &reading]).current_dir(scratch.path(""));
+    with_package(python).wait().expect(0);
+}
+
+#[test]
+#[ignore = "needs Python with pandas"]
+fn pandas_reads_names_that_look_like_other_things_as_text() {
+    let scratch = Scratch::new();
+    scratch.write("links.csv", "gene,drug\nNA,x\n007,y\n=1+1,x\nnull,y\n");
+    let target = "target = { file = 'links.csv', between = ['gene', 'drug'] }";
+    scratch.run("out", &format!("{target}\nvalidation.k = 2"));
+    let reading = "import linkfold
+assert set(linkfold.read_run('out').ranks.row) == {'NA', '007', '=1+1', 'null'}";
+    let mut python = Command::new("python3");
+    python.args(["-c", reading]).current_dir(scratch.path(""));
     with_package(python).wait().expect(0);
 }
