@@ -31,9 +31,9 @@ pub fn run(options: &Options) -> Result<(), Failure> {
         linkfold_input::read(&options.study).map_err(Failure::bad_input)?;
     let job = job::plan(&options.study, study, Goal::Evaluate)?;
     let findings = Findings {
-        core_seconds: options
-            .estimate
-            .then(|| linkfold_models::core_seconds(&job)),
+        core_seconds: (options.estimate)
+            .then(|| linkfold_models::core_seconds(&job, linkfold_worker::allowed_memory()))
+            .transpose()?,
         job,
         files,
     };

@@ -4,6 +4,7 @@
 pub mod support;
 
 mod leaks;
+mod limits;
 mod manual;
 mod prediction;
 mod same_bytes;

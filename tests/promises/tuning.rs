@@ -60,6 +60,14 @@ fn a_grid_that_cannot_be_run_is_refused_by_its_cause() {
         ("beta = 0.1, tune.beta = [0.2]", "given twice"),
         ("sweep.beta = [0.1, -1.0]", "beta"),
         ("tune = { beta = [0.1], inner_folds = 1 }", "at least 2"),
+        ("tune = { beta = [0.1], folds = 3 }", "`inner_folds`"),
+        ("beta = [0.1, 0.2]", "[model.tune]"),
+        (
+            "tune.length = [2.5]",
+            "`length = 2.5`: expected a whole number",
+        ),
+        ("beta = '0.1'", "expected a number"),
+        (&format!("name = '{}'", "x".repeat(201)), "200 characters"),
     ] {
         let models = format!("model = [{{ kind = 'katz', {keys} }}]");
         scratch.write("study.toml", format!("{EXAMPLE_DATA}{FOLDS}\n{models}"));

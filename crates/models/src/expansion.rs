@@ -2,13 +2,15 @@
 //! `degree` baseline.
 
 use crate::grid::{MAX_SETTINGS, combinations};
-use crate::registry::Table;
+use crate::registry::{Table, in_users_words};
 use crate::{Kind, SettingError};
 use linkfold_study::{Criterion, ModelSpec, PlannedModel, Setting, Tuning};
 use serde_json::Value;
 
 const BASELINE: &str = "degree";
 const EXTERNAL: &str = "external";
+/// A model's name stands on each of its lines in `ranks.tsv`.
+const MAX_NAME: usize = 200;
 /// A day, in seconds.
 const DEFAULT_TIME_LIMIT: u64 = 86_400;
 
@@ -50,8 +52,11 @@ pub fn expand(specs: &[ModelSpec]) -> Result<Vec<PlannedModel>, SettingError> {
 
 fn expand_one(spec: &ModelSpec) -> Result<Vec<PlannedModel>, String> {
     let name = spec.name.as_ref().unwrap_or(&spec.kind);
-    if name.trim().is_empty() || name.contains(char::is_control) {
-        return Err("`name` must be one line of text".into());
+    let is_long = name.chars().count() > MAX_NAME;
+    if name.trim().is_empty() || name.contains(char::is_control) || is_long {
+        return Err(format!(
+            "`name` must be one line of up to {MAX_NAME} characters"
+        ));
     }
     if name == BASELINE && spec.kind != BASELINE {
         return Err(format!("the name `{BASELINE}` belongs to the baseline"));
@@ -143,6 +148,12 @@ impl Source {
 
 /// Takes the keys that describe the tuning itself out of its table.
 fn tuning(table: &mut Table) -> Result<Tuning, String> {
+    let is_misnamed = |key: &&str| table.get(*key).is_some_and(Value::is_u64);
+    if let Some(key) = ["k", "folds"].into_iter().find(is_misnamed) {
+        return Err(format!(
+            "[model.tune]: `{key}` is not a list; did you mean `inner_folds`?"
+        ));
+    }
     Ok(Tuning {
         folds: take(table, "inner_folds")?.unwrap_or(5),
         by: take(table, "by")?.unwrap_or(Criterion::Auc),
@@ -150,8 +161,8 @@ fn tuning(table: &mut Table) -> Result<Tuning, String> {
 }
 
 fn take<T: serde::de::DeserializeOwned>(table: &mut Table, key: &str) -> Result<Option<T>, String> {
-    let read = |value| serde_json::from_value(value).map_err(|error| format!("`{key}`: {error}"));
-    table.remove(key).map(read).transpose()
+    let read = |value| serde_json::from_value(value).map_err(in_users_words);
+    (table.remove(key).map(read).transpose()).map_err(|why| format!("`{key}`: {why}"))
 }
 
 fn merged(tables: [&Table; 3]) -> Result<Table, String> {

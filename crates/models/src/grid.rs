@@ -45,15 +45,19 @@ pub(crate) fn combinations(grid: &Table, defaults: &Table) -> Result<Vec<Table>,
 fn values(given: &Value, whole: bool) -> Result<Vec<Value>, String> {
     const FORMS: &str = "give a list such as [0.1, 1], or a range such as \
                          { from = 0.01, to = 1, steps = 5, log = true }";
-    let mut values = match given {
+    let values = match given {
         Value::Array(list) if !list.is_empty() => list.clone(),
         Value::Object(_) => Range::deserialize(given)
             .map_err(|error| format!("{error}; {FORMS}"))?
             .values(whole)?,
         _ => return Err(FORMS.into()),
     };
-    values.dedup();
-    Ok(values)
+    if values.len() > MAX_SETTINGS {
+        return Err(format!("it has more than {MAX_SETTINGS} values"));
+    }
+    let is_first = |&(place, value): &(usize, &Value)| !values[..place].contains(value);
+    let distinct = values.iter().enumerate().filter(is_first);
+    Ok(distinct.map(|(_, value)| value.clone()).collect())
 }
 
 impl Range {
@@ -89,7 +93,7 @@ mod tests {
     use serde_json::json;
 
     #[test]
-    fn ranges_give_tidy_values() {
+    fn lists_and_ranges_give_tidy_distinct_values() {
         let cases = [
             (
                 json!({"from": 0.001, "to": 1, "steps": 4, "log": true}),
@@ -101,6 +105,7 @@ mod tests {
                 false,
                 json!([0, 0.1, 0.2, 0.3]),
             ),
+            (json!([2, 1, 2]), true, json!([2, 1])),
             (
                 json!({"from": 1, "to": 3, "steps": 7}),
                 true,

@@ -12,6 +12,6 @@ mod trees;
 
 pub use expansion::expand;
 pub use model::{Context, Model, ModelError, Monitor, Unwatched};
-pub use probe::core_seconds;
+pub use probe::{TooLarge, core_seconds};
 pub use registry::{Kind, SettingError, build, kinds};
 pub use self_test::fingerprint;

@@ -40,6 +40,11 @@ pub trait Monitor: Sync {
     fn has_seen_enough(&self) -> bool {
         false
     }
+
+    /// The same for a stage that ends when it converges, so that its total is only a bound.
+    fn has_waited_enough(&self) -> bool {
+        false
+    }
 }
 
 /// A monitor that never stops a fold, and grants it this many threads.

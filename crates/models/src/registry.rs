@@ -71,8 +71,7 @@ impl Kind {
             meanings: P::MEANINGS,
             threshold: P::THRESHOLD,
             read: |given| {
-                let parameters: P =
-                    serde_json::from_value(given.into()).map_err(|e| e.to_string())?;
+                let parameters: P = serde_json::from_value(given.into()).map_err(in_users_words)?;
                 let parameters = parameters.checked()?;
                 let filled = table(&parameters);
                 Ok((Box::new(Steady(parameters)), filled))
@@ -118,6 +117,10 @@ impl Kind {
                 .iter()
                 .find(|&entry| (self.read)(alone(entry)).is_err_and(|e| e == why));
             SettingError(match culprit {
+                Some((key, Value::Array(_) | Value::Object(_))) => format!(
+                    "`{key}` takes one value; to try several, put it under [model.tune] or \
+                     [model.sweep]"
+                ),
                 Some((key, value)) => format!("`{key} = {value}`: {why}"),
                 None => why,
             })
@@ -136,6 +139,17 @@ impl Kind {
                 .expect("a model accepts its own trials")
         };
         (self.trials)().into_iter().map(setting).collect()
+    }
+}
+
+/// serde names the Rust type that it expected.
+pub(crate) fn in_users_words(error: serde_json::Error) -> String {
+    let message = error.to_string();
+    match message.rsplit_once(", expected ").map(|(_, wanted)| wanted) {
+        Some("f32" | "f64") => "expected a number, without quotes".into(),
+        Some("u32" | "u64" | "usize") => "expected a whole number in its range, such as 3".into(),
+        Some("a boolean") => "expected true or false, without quotes".into(),
+        _ => message,
     }
 }
 

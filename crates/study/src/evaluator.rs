@@ -97,14 +97,14 @@ impl Evaluator {
         let folds = self.folds(series.variant);
 
         if let (Fit::Inner(_, tuning), Some(inner)) = (&series.fit, inner) {
-            let (links, scheme) = match &self.plan.goal {
-                Goal::Predict(query) => (query.training(folds.links), Scheme::LeaveOneOut),
-                _ => (folds.split(outer).training, folds.scheme),
+            let links = match &self.plan.goal {
+                Goal::Predict(query) => query.training(folds.links),
+                _ => folds.split(outer).training,
             };
             let folds = Folds {
                 links: &links,
                 listed: &[],
-                scheme: inner_scheme(scheme, tuning.folds),
+                scheme: self.plan.inner_scheme(*tuning),
                 seed: fold_seed.derive("inner", 0),
             };
             let split = folds.split(inner_fold(folds.scheme, inner));
@@ -150,16 +150,6 @@ fn evaluate<E>(
     }
     let (scores, scale) = fit(&split.training)?;
     Ok(placement::place(scores, scale, known, split))
-}
-
-/// Inner folds hold out the same kind of thing as the outer ones.
-fn inner_scheme(outer: Scheme, k: u32) -> Scheme {
-    match outer {
-        Scheme::NewRows { .. } => Scheme::NewRows { k: Some(k) },
-        Scheme::NewColumns { .. } => Scheme::NewColumns { k: Some(k) },
-        Scheme::NewBoth { .. } => Scheme::NewBoth { k },
-        _ => Scheme::KFold { k },
-    }
 }
 
 /// Of the `k`² blocks of `new-both`, tuning uses the `k` on the diagonal.

@@ -1,7 +1,8 @@
 //! The tasks of a run, as a few series that are indexed and never listed.
 
 use crate::{
-    Dataset, DecodeError, FoldId, Hash, Merit, PlannedModel, Query, Setting, Tuning, Validation,
+    Dataset, DecodeError, FoldId, Hash, Merit, PlannedModel, Query, Scheme, Setting, Tuning,
+    Validation,
 };
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -150,12 +151,12 @@ impl Plan {
                 let fit = outer_fit(model).ok_or(format!("`{}` has no setting", model.name))?;
                 let mut waits_for = Vec::new();
                 if let Fit::Tuned(settings, tuning) = &fit {
-                    if tuning.folds < 2 || tuning.folds as usize >= dataset.target.len() {
-                        return Err(format!(
-                            "`{}` is tuned in {} folds; that takes at least 2, and more links than folds",
-                            model.name, tuning.folds
-                        ));
-                    }
+                    (plan.inner_scheme(*tuning).folds(dataset)).map_err(|why| {
+                        format!(
+                            "`{}` cannot be tuned in that many `inner_folds`: {why}",
+                            model.name
+                        )
+                    })?;
                     for setting in settings {
                         let inner = Fit::Inner(setting.clone(), *tuning);
                         waits_for.push(plan.add(variant, inner, Vec::new()));
@@ -165,6 +166,12 @@ impl Plan {
             }
         }
         plan.models = models;
+        if plan.all_folds() > MAX_TASKS {
+            let folds = plan.all_folds();
+            return Err(format!(
+                "the study has {folds} folds, and the limit is {MAX_TASKS}"
+            ));
+        }
         match plan.tasks() {
             tasks if tasks > MAX_TASKS => Err(format!(
                 "the study has {tasks} tasks, and the limit is {MAX_TASKS}"
@@ -220,6 +227,17 @@ impl Plan {
     /// The series that holds a model's evaluations or its prediction.
     pub fn series_of(&self, model: &PlannedModel, variant: Variant) -> Option<u32> {
         self.find(variant, &outer_fit(model)?)
+    }
+
+    /// How tuning cuts the training links: it holds out the same kind of thing as the outer folds.
+    pub(crate) fn inner_scheme(&self, Tuning { folds: k, .. }: Tuning) -> Scheme {
+        match self.validation.scheme {
+            _ if matches!(self.goal, Goal::Predict(_)) => Scheme::KFold { k },
+            Scheme::NewRows { .. } => Scheme::NewRows { k: Some(k) },
+            Scheme::NewColumns { .. } => Scheme::NewColumns { k: Some(k) },
+            Scheme::NewBoth { .. } => Scheme::NewBoth { k },
+            _ => Scheme::KFold { k },
+        }
     }
 
     /// The folds of all repeats, whatever the limit.

@@ -242,7 +242,7 @@ impl Model for Bpnn {
             let error =
                 output_deltas.iter().map(|d| d.abs()).sum::<f64>() / output_deltas.len() as f64;
             let is_rising = epoch > SETTLING && error > last_error;
-            let is_last = epoch == self.epochs || context.monitor.has_seen_enough();
+            let is_last = epoch == self.epochs || context.monitor.has_waited_enough();
             if error <= self.tolerance || is_rising || is_last {
                 break outputs;
             }
