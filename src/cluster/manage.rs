@@ -134,7 +134,7 @@ impl Target {
         };
         drop(progress);
         show(self.remote.json, &status, || run_in_words(&status))?;
-        reports::verdict(&status)
+        reports::verdict(&status, &[])
     }
 
     fn may_come_back(&self, heard: Option<Instant>) -> bool {

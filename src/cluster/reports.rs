@@ -89,6 +89,7 @@ impl Options {
             return self.compare();
         }
         let run = self.runs.first().cloned().unwrap_or_default();
+        self.check_out(&run)?;
         let Found { run, home } = self.origin.find(&run)?;
         let home = home.as_ref().filter(|(_, store)| store.is_writable());
         let home = home.map(|(folder, _)| folder);
@@ -97,6 +98,24 @@ impl Options {
             self.out.as_ref().or(home).map(|out| &**out),
             self.json,
         )
+    }
+
+    /// One run's report must not take the place of another's.
+    fn check_out(&self, run: &Path) -> Result<(), Failure> {
+        let Some(out) = self.out.as_ref().filter(|out| Store::is_in(out)) else {
+            return Ok(());
+        };
+        let own = match (&self.origin.access, &self.origin.state) {
+            (Some(access), _) => access.with_file_name("."),
+            (None, state) => state.as_deref().unwrap_or(run).into(),
+        };
+        if own.canonicalize().ok() == out.canonicalize().ok() {
+            return Ok(());
+        }
+        let out = out.display();
+        Err(Failure::bad_input(format!(
+            "{out} holds another run; choose another --out"
+        )))
     }
 
     fn compare(&self) -> Result<(), Failure> {
@@ -129,8 +148,11 @@ pub fn publish(run: &Collected, folder: Option<&Path>, json: bool) -> Result<(),
 }
 
 /// Fails for a run that has ended in any way but with all of its tasks done.
-pub fn verdict(ending: &RunStatus) -> Result<(), Failure> {
+pub fn verdict(ending: &RunStatus, failures: &[String]) -> Result<(), Failure> {
     let done = headline(ending);
+    let first = failures
+        .first()
+        .map(|first| format!(". The first is {first}"));
     Err(Failure::Run(match ending.state() {
         RunState::Done => return Ok(()),
         RunState::Cancelled => anyhow!("the run was cancelled with {done}"),
@@ -141,7 +163,8 @@ pub fn verdict(ending: &RunStatus) -> Result<(), Failure> {
         ),
         RunState::Running | RunState::Incomplete => anyhow!(
             "the run is incomplete: {done}. Its report says what is missing, \
-             and starting it again gives those tasks another try"
+             and starting it again gives those tasks another try{}",
+            first.unwrap_or_default()
         ),
     }))
 }

@@ -60,7 +60,7 @@ impl RunOptions {
         let store = coordinator.close();
         let run = store.collect(RUN, Some(job))?;
         reports::publish(&run, Some(&self.out), self.json)?;
-        reports::verdict(&run.ending.unwrap_or_default())
+        reports::verdict(&run.ending.unwrap_or_default(), &run.results.failures)
     }
 
     /// Whether no other worker is expected.

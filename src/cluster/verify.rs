@@ -6,7 +6,7 @@ use crate::failure::Failure;
 use anyhow::anyhow;
 use linkfold_report::Report;
 use linkfold_study::words::{counted, printable};
-use linkfold_study::{Hash, Results};
+use linkfold_study::{Goal, Hash, Results};
 use linkfold_worker::verify::{Finding, verify};
 use serde::Serialize;
 use serde_json::Value;
@@ -52,7 +52,7 @@ impl Options {
             )));
         }
         if let Some((folder, _store)) = home.filter(|_| run.ending.is_some()) {
-            found.mismatches = altered_files(&folder, results);
+            found.check_files(&folder, results);
         }
         let plan = &results.job.plan;
         for (task, finding) in verify(results, self.sample.get(), &self.slots.resources()?) {
@@ -89,25 +89,26 @@ impl Verification {
         String::from_iter(lines.map(|line| format!("{}\n", printable(line))))
             + &format!("{same} gave the stored bytes\n")
     }
-}
 
-/// The report's files that do not follow from the stored results.
-fn altered_files(folder: &Path, results: &Results) -> Vec<String> {
-    let summary = Report::new(results).json();
-    let digest = serde_json::from_str::<Value>(&summary).unwrap_or_default()["digest"].take();
-    let is_summary = |bytes: &[u8]| bytes == summary.as_bytes();
-    let has_digest = |bytes: &[u8]| digest == Hash::of(bytes).to_string();
-    let listing = match results.job.plan.goal {
-        linkfold_study::Goal::Predict(_) => "predictions.tsv",
-        _ => "ranks.tsv",
-    };
-    let altered = |name: &str, is_sound: &dyn Fn(&[u8]) -> bool| {
-        let bytes = fs::read(folder.join(name)).ok()?;
-        (!is_sound(&bytes)).then(|| format!("{name}: differs from what the stored results give"))
-    };
-    let files = [
-        altered("summary.json", &is_summary),
-        altered(listing, &has_digest),
-    ];
-    files.into_iter().flatten().collect()
+    /// Compares the report in `folder` with the one that the stored results give.
+    fn check_files(&mut self, folder: &Path, results: &Results) {
+        let summary = Report::new(results).json();
+        let parsed = serde_json::from_str::<Value>(&summary).unwrap_or_default();
+        let listing = match results.job.plan.goal {
+            Goal::Predict(_) => "predictions.tsv",
+            _ => "ranks.tsv",
+        };
+        let summary_hash = Value::from(Hash::of(summary.as_bytes()).to_string());
+        for (name, hash) in [
+            ("summary.json", &summary_hash),
+            (listing, &parsed["digest"]),
+        ] {
+            match fs::read(folder.join(name)) {
+                Ok(bytes) if *hash == Hash::of(&bytes).to_string() => {}
+                Ok(_) => (self.mismatches)
+                    .push(format!("{name}: differs from what the stored results give")),
+                Err(error) => self.notes.push(format!("{name}: not checked: {error}")),
+            }
+        }
+    }
 }

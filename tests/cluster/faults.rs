@@ -155,7 +155,7 @@ fn a_task_that_fails_twice_is_set_aside_and_gets_another_try_on_resuming() {
     scratch.write("a.trouble", "echo no licence >&2; exit 3");
     let command = format!("run study.toml --out out --jobs 1 {}", offer("a"));
     let ended = scratch.linkfold(&command).expect(1);
-    ended.says("gated, fold 0").says("no licence");
+    assert!(ended.stderr.contains("gated, fold 0") && ended.stderr.contains("no licence"));
     assert_eq!(scratch.lines("a.started"), FOLDS + 1);
 
     scratch.write("a.trouble", "");

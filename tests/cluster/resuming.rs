@@ -74,7 +74,7 @@ fn changed_data_seed_or_folds_are_refused_with_what_differs() {
     scratch.write("fewer.tsv", &links[..links.trim_end().rfind('\n').unwrap()]);
     let changes = [
         ("seed = 1", "seed = 2", "the seed was 1 and is now 2"),
-        ("k = 4", "k = 3", "(4 folds) and are now k-fold (3 folds)"),
+        ("k = 4", "k = 3", "k = 4 and are now k-fold with k = 3"),
         ("lncrna_disease.tsv", "fewer.tsv", "0 added and 1 removed"),
         ("similarity = [", "# ", "differs in the similarities"),
     ];
@@ -188,13 +188,22 @@ fn a_folder_that_cannot_be_written_to_can_be_reported_on_and_verified() {
     for (file, mode) in [(".", 0o755), ("out/store.sqlite", 0o444), ("out", 0o555)] {
         set_mode(file, mode).unwrap();
     }
-    for (command, words) in [("report", "katz"), ("verify", "8 recomputed folds")] {
+    for (command, status, words) in [
+        ("report out", 0, "katz"),
+        ("verify out", 0, "8 recomputed folds"),
+        (RUN, 2, "cannot write in the folder out"),
+    ] {
         let mut reader = Command::new(scratch.path("linkfold"));
-        reader.args([command, "out"]).current_dir(scratch.path("."));
+        reader
+            .args(command.split(' '))
+            .current_dir(scratch.path("."));
         if rustix::process::geteuid().is_root() {
             reader.uid(65534);
         }
-        Background::start(&mut reader).wait().expect(0).says(words);
+        Background::start(&mut reader)
+            .wait()
+            .expect(status)
+            .says(words);
     }
     set_mode("out", 0o755).unwrap();
 }
@@ -206,4 +215,7 @@ fn report_sets_several_runs_side_by_side() {
     let compared = scratch.linkfold("report out second --out both").expect(0);
     compared.says("katz").says("lrls");
     assert!(scratch.read("both/comparison.json").contains("second"));
+    let over_another = scratch.linkfold("report out --out second");
+    over_another.expect(2).says("holds another run");
+    scratch.linkfold("report out --out ./out").expect(0);
 }

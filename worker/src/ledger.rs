@@ -134,10 +134,10 @@ impl Ledger {
             // An eighth more leaves room for the data set and for the worker itself.
             needed if needed <= self.memory => Ok(self.memory.min(needed + needed / 8)),
             needed => Err(format!(
-                "`{}` needs about {:.1} MiB for a fold, and the worker's memory limit is {:.1} MiB",
+                "`{}` needs about {} for a fold, and the worker's memory limit is {}",
                 plan.model_name(series),
-                needed as f64 / f64::from(1 << 20),
-                self.memory as f64 / f64::from(1 << 20),
+                size(needed),
+                size(self.memory),
             )),
         }
     }
@@ -204,5 +204,12 @@ impl Ledger {
         report.number = self.last_report;
         self.unacknowledged.push_back(report.clone());
         report
+    }
+}
+
+fn size(bytes: u64) -> String {
+    match bytes as f64 / 1024.0 {
+        kibibytes if kibibytes < 1024.0 => format!("{kibibytes:.1} KiB"),
+        kibibytes => format!("{:.1} MiB", kibibytes / 1024.0),
     }
 }

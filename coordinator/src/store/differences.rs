@@ -11,15 +11,20 @@ pub fn differences(old: &Job, new: &Job) -> Vec<String> {
         found.push(format!("the seed was {} and is now {}", was.seed, is.seed));
     }
     if was.validation.scheme != is.validation.scheme {
-        let [was, is] = [was, is].map(|plan| folds_in_words(plan.validation.scheme, plan.folds));
+        let [was, is] = [was, is].map(|plan| folds_in_words(plan.validation.scheme));
         found.push(format!("the folds were {was} and are now {is}"));
     }
     found.extend(data_differences(&old.dataset, &new.dataset));
     found
 }
 
-fn folds_in_words(scheme: Scheme, folds: u32) -> String {
-    format!("{} ({folds} folds)", scheme.name())
+fn folds_in_words(scheme: Scheme) -> String {
+    let k = match scheme {
+        Scheme::KFold { k } | Scheme::Given { k } | Scheme::NewBoth { k } => Some(k),
+        Scheme::NewRows { k } | Scheme::NewColumns { k } => k,
+        Scheme::LeaveOneOut | Scheme::Holdout => None,
+    };
+    scheme.name().to_owned() + &k.map_or(String::new(), |k| format!(" with k = {k}"))
 }
 
 fn data_differences(old: &Dataset, new: &Dataset) -> Vec<String> {

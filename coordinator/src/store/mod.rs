@@ -27,6 +27,8 @@ pub enum StoreError {
     Absent(PathBuf),
     #[error("cannot make the folder {0}: {1}")]
     Folder(PathBuf, io::Error),
+    #[error("cannot write in the folder {0}: {1}")]
+    Unwritable(PathBuf, io::Error),
     #[error("{0} is in use by another linkfold process")]
     InUse(PathBuf),
     #[error(
@@ -70,14 +72,21 @@ impl Store {
     /// Opens the store in `folder`, and makes both if need be.
     pub fn create(folder: &Path) -> Result<Self> {
         fs::create_dir_all(folder).map_err(|error| StoreError::Folder(folder.into(), error))?;
+        // SQLite would open a file that it cannot write for reading, and fail obscurely later.
+        tempfile::tempfile_in(folder)
+            .map_err(|error| StoreError::Unwritable(folder.into(), error))?;
         Self::connect(folder, OpenFlags::SQLITE_OPEN_CREATE, HANDOVER)
     }
 
     pub fn open(folder: &Path) -> Result<Self> {
-        if !folder.join(FILE).exists() {
+        if !Self::is_in(folder) {
             return Err(StoreError::Absent(folder.into()));
         }
         Self::connect(folder, OpenFlags::empty(), Duration::ZERO)
+    }
+
+    pub fn is_in(folder: &Path) -> bool {
+        folder.join(FILE).exists()
     }
 
     /// A store in someone else's folder, or in an archive, can only be read.
