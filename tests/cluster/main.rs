@@ -9,6 +9,7 @@ mod lasting;
 mod peer;
 mod refusals;
 mod resuming;
+mod slurm;
 mod traces;
 mod transfers;
 mod workers;
