@@ -2,6 +2,7 @@
 
 import linkfold
 import torch
+import torch._dynamo  # The first optimiser would import it anew in each fold.
 
 
 @linkfold.model(version="1")

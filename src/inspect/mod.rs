@@ -14,7 +14,7 @@ pub enum Command {
     Check(check::Options),
     /// Look at data files and write a commented study for them
     Init(init::Options),
-    /// Print a study's folds, in the form that `scheme = "given"` reads
+    /// Print a study's folds; `scheme = "given"` reads those of k-fold and leave-one-out back
     Folds {
         /// The study file
         study: PathBuf,
