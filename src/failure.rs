@@ -7,6 +7,8 @@ pub enum Failure {
     BadInput(String),
     /// Exit status 1: the run failed or is incomplete. `?` makes one of any error.
     Run(anyhow::Error),
+    /// Exit status 1, and no error: the process was told to stop before its work was done.
+    Stopped,
 }
 
 impl Failure {
@@ -18,6 +20,7 @@ impl Failure {
         let (status, message) = match self {
             Self::BadInput(message) => (2, message),
             Self::Run(error) => (1, format!("{error:#}")),
+            Self::Stopped => return ExitCode::FAILURE,
         };
         crate::cluster::log_last_words(&message);
         ExitCode::from(status)

@@ -1,9 +1,10 @@
 //! Turns a run's record and pages, from a store or from a coordinator, into results and timings.
 
+use crate::{Error, files};
 use linkfold_proto::{Page, Record, RunStatus};
 use linkfold_study::{DecodeError, Fit, Hash, Job, Outcome, Program, Results, Series, TaskId};
 use serde::Serialize;
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::Path};
 
 /// All that is known of a run, ended or not.
 pub struct Collected {
@@ -56,8 +57,12 @@ struct Timings<'a> {
 }
 
 impl Collected {
-    /// The contents of `timings.json`: all that varies between two runs of one study.
-    pub fn timings(&self) -> Vec<u8> {
+    /// Writes `timings.json`: all that varies between two runs of one study.
+    pub fn write_timings(&self, folder: &Path) -> Result<(), Error> {
+        files::write(&folder.join("timings.json"), &self.timings())
+    }
+
+    fn timings(&self) -> Vec<u8> {
         let plan = &self.results.job.plan;
         let mut models = Vec::new();
         for variant in plan.variants() {

@@ -1,9 +1,9 @@
 //! The coordinator's certificate, key and token, and the files that keep them across restarts.
 
-use crate::Error;
+use crate::{Error, files::write_secret};
 use linkfold_proto::{Access, SERVER_NAME};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, io, io::Write};
 
 pub struct Credentials {
     pub access: Access,
@@ -43,7 +43,7 @@ impl Credentials {
             return Self::read(&access_file);
         }
         let credentials = Self::generate()?;
-        write_privately(folder, &key_file, credentials.key.as_bytes())?;
+        write_secret(&key_file, credentials.key.as_bytes())?;
         Ok(credentials)
     }
 
@@ -51,24 +51,11 @@ impl Credentials {
     pub fn publish(&self, folder: &Path) -> Result<PathBuf, Error> {
         let json = serde_json::to_string_pretty(&self.access).expect("access is plain data");
         let path = folder.join(Access::FILE);
-        write_privately(folder, &path, (json + "\n").as_bytes())?;
+        write_secret(&path, (json + "\n").as_bytes())?;
         Ok(path)
     }
 }
 
 fn key_file(access_file: &Path) -> PathBuf {
     access_file.with_extension("key")
-}
-
-/// The file has mode 0600 from its first byte, and appears whole or not at all.
-fn write_privately(folder: &Path, path: &Path, contents: &[u8]) -> Result<(), Error> {
-    let write = || -> io::Result<()> {
-        fs::create_dir_all(folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.as_file_mut().write_all(contents)?;
-        file.as_file().sync_data()?;
-        file.persist(path)?;
-        Ok(())
-    };
-    write().map_err(|error| Error::Write(path.into(), error))
 }

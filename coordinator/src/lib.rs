@@ -5,6 +5,7 @@
 
 mod collect;
 mod credentials;
+mod files;
 mod hub;
 mod keeper;
 mod metrics;
@@ -41,6 +42,8 @@ pub enum Error {
     Write(PathBuf, io::Error),
     #[error("the access file's certificate and the key beside it are no pair")]
     UnusableKey,
+    #[error("the store holds a lasting coordinator's runs")]
+    OtherRuns,
     #[error("the coordinator is shutting down")]
     Closed,
 }
@@ -82,8 +85,12 @@ impl Coordinator {
         resume.await
     }
 
-    /// Starts, resumes or grows one run, and takes no other.
+    /// Starts, resumes or grows one run, and takes no other. The store must hold no other either.
     pub async fn run_only(&self, proposal: Proposal) -> Result<(), Error> {
+        let runs = self.hub.call(|store, _| store.runs()).await?;
+        if runs.iter().any(|(name, _)| *name != proposal.name) {
+            return Err(Error::OtherRuns);
+        }
         self.hub.with(|state| state.is_private = true);
         self.hub.submit(proposal).await
     }
@@ -101,6 +108,15 @@ impl Coordinator {
 
     pub fn status(&self, run: &str) -> Option<RunStatus> {
         self.hub.run_status(run).ok()
+    }
+
+    /// Gives up the run's tasks that no connected worker can take, for when no other will come.
+    pub fn set_aside_waiting(&self, run: &str) {
+        self.hub.with(|state| {
+            if let Some(id) = state.live_id(run) {
+                state.scheduler.set_aside_waiting(id);
+            }
+        });
     }
 
     /// Waits until the run has ended and that is on disk, which after a [`Self::fault`] is never.

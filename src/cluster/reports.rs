@@ -140,9 +140,7 @@ pub fn publish(run: &Collected, folder: Option<&Path>, json: bool) -> Result<(),
     let report = Report::new(&run.results);
     if let Some(folder) = folder {
         report.write(folder)?;
-        let path = folder.join("timings.json");
-        std::fs::write(&path, run.timings())
-            .map_err(|error| anyhow!("cannot write {}: {error}", path.display()))?;
+        run.write_timings(folder)?;
     }
     print(&if json { report.json() } else { report.text() })
 }

@@ -113,12 +113,12 @@ async fn compute(
 ) -> Result<Coordinator, Failure> {
     let (out, interrupted) = (&options.out, interruption()?);
     let mut coordinator = options.network.coordinator(out)?;
-    let mut credentials = Credentials::of_folder(out).map_err(refusal)?;
     let dataset = job.dataset.clone();
     let mut proposal = Proposal::new(RUN.to_owned(), job, linkfold_models::fingerprint());
     proposal.programs = resources.programs.versions();
     let dataset_hash = proposal.dataset_hash();
     (coordinator.run_only(proposal).await).map_err(|error| cannot_resume(out, error))?;
+    let mut credentials = Credentials::of_folder(out).map_err(refusal)?;
     let local = (options.network.serve(&mut coordinator, &credentials)).await?;
 
     let mut local_worker = JoinSet::new();
@@ -170,17 +170,22 @@ fn cannot_resume(out: &Path, error: Error) -> Failure {
             "{} holds results that this study cannot go on from: {how}. Choose another --out",
             out.display()
         )),
+        Error::OtherRuns => Failure::bad_input(format!(
+            "{} holds a lasting coordinator's runs. Choose another --out, \
+             or start that coordinator and submit the study to it",
+            out.display()
+        )),
         error => refusal(error),
     }
 }
 
-/// Shows progress until the run ends, or until nothing is left that could end it.
+/// Shows progress until the run ends, or its own worker fails.
 async fn follow(
     coordinator: &Coordinator,
     local_worker: &mut JoinSet<Result<(), WorkerError>>,
     is_alone: bool,
 ) -> anyhow::Result<()> {
-    let (mut progress, mut stalls) = (Progress::start(), 0);
+    let mut progress = Progress::start();
     loop {
         tokio::select! {
             _ = coordinator.ending(RUN) => return Ok(()),
@@ -189,11 +194,8 @@ async fn follow(
         }
         let status = coordinator.status(RUN).unwrap_or_default();
         progress.show(&status);
-        let is_stalled = is_alone && status.workers > 0 && status.running == 0;
-        match status.waiting.first().filter(|_| is_stalled) {
-            Some(why) if stalls > 1 => return Err(anyhow!("the run cannot go on: {why}")),
-            Some(_) => stalls += 1,
-            None => stalls = 0,
+        if is_alone && status.running == 0 {
+            coordinator.set_aside_waiting(RUN);
         }
     }
 }

@@ -45,11 +45,17 @@ impl WorkerOptions {
         block_on(async {
             // On the runtime's own thread, a message need not cross to another to be handled.
             match tokio::spawn(worker.work(interruption()?)).await? {
-                Err(WorkerError::Access(error)) => return Err(Failure::bad_input(error)),
-                worked => worked?,
+                Ok(()) => {
+                    tracing::info!("no work remains");
+                    Ok(())
+                }
+                Err(stopped @ WorkerError::Stopped) => {
+                    tracing::info!("{stopped}");
+                    Err(Failure::Stopped)
+                }
+                Err(WorkerError::Access(error)) => Err(Failure::bad_input(error)),
+                Err(error) => Err(error.into()),
             }
-            tracing::info!("no work remains");
-            Ok(())
         })
     }
 }

@@ -53,6 +53,22 @@ fn a_submitted_run_gives_the_bytes_of_a_local_one_and_workers_stay() {
 }
 
 #[test]
+fn run_refuses_the_folder_of_a_stopped_coordinator() {
+    let scratch = prepared();
+    scratch.write("study.toml", study("", KATZ));
+    let coordinator = scratch.lasting_coordinator("");
+    scratch.ask("submit study.toml --name first");
+    drop(coordinator);
+    let access = scratch.read("out/access.json");
+
+    let run = scratch.linkfold("run study.toml --out out");
+    run.expect(2).says("out holds a lasting coordinator's runs");
+    assert_eq!(scratch.read("out/access.json"), access);
+    let _coordinator = scratch.lasting_coordinator("");
+    assert_eq!(scratch.ask("status")["runs"].as_array().unwrap().len(), 1);
+}
+
+#[test]
 fn cancel_frees_a_slot_in_the_middle_of_a_fold() {
     let scratch = prepared();
     scratch.write("long.toml", study("", ENDLESS));

@@ -219,3 +219,14 @@ fn report_sets_several_runs_side_by_side() {
     over_another.expect(2).says("holds another run");
     scratch.linkfold("report out --out ./out").expect(0);
 }
+
+#[test]
+fn a_reader_of_the_timings_is_not_disturbed_by_the_next_start() {
+    let scratch = prepared();
+    scratch.run("out", &study("", KATZ));
+    let first = scratch.read("out/timings.json");
+    let reader = fs::File::open(scratch.path("out/timings.json")).unwrap();
+    scratch.run("out", &study("repeats = 2", KATZ));
+    assert_ne!(scratch.read("out/timings.json"), first);
+    assert_eq!(std::io::read_to_string(reader).unwrap(), first);
+}

@@ -36,7 +36,8 @@ fn on_sigterm_a_worker_hands_back_what_it_cannot_finish() {
     let run = scratch.coordinate("--lease 1h");
     let stuck = scratch.held_worker("stuck", "--grace 0");
     signal(&stuck, Signal::TERM);
-    stuck.wait().expect(1).says("told to stop");
+    let stopped = stuck.wait().expect(1).says("INFO told to stop");
+    assert!(!stopped.stderr.contains("error"), "{}", stopped.stderr);
     scratch.worker("next", "").wait().expect(0);
     assert!(!run.wait().expect(0).stderr.contains("lost"));
     let timings = scratch.json("out/timings.json");
@@ -89,6 +90,25 @@ fn a_local_run_that_cannot_fit_a_fold_says_so_and_ends() {
     scratch.write("study.toml", study("", "[[model]]\nkind = 'ldagm'"));
     let run = scratch.linkfold("run study.toml --out out --memory 1M");
     run.expect(1).says("`ldagm` needs about");
+}
+
+#[test]
+fn a_local_run_reports_the_models_that_fit_and_finishes_with_more_memory() {
+    let scratch = prepared();
+    let large = "[[model]]\nkind = 'external'\nname = 'gated'\n";
+    scratch.write("study.toml", study("", large));
+    let run = format!("run study.toml --out out {}", offer("a"));
+    // `gated` is taken to need 112.5 KiB, and `degree` less.
+    let cramped = scratch.linkfold(&format!("{run} --memory 100K"));
+    cramped.expect(1).says("4 of 8 tasks done, 4 set aside");
+    let summary = scratch.summary("out");
+    assert_eq!(summary["partial"], true);
+    assert!(summary.to_string().contains("`gated` needs about"));
+    assert!(scratch.read("out/ranks.tsv").contains("degree"));
+
+    scratch.linkfold(&run).expect(0);
+    assert_eq!(scratch.json("out/timings.json")["reused"], FOLDS);
+    assert_eq!(scratch.bytes("out"), scratch.undisturbed("study.toml"));
 }
 
 #[test]

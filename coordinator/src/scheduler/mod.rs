@@ -119,6 +119,25 @@ impl Scheduler {
         self.has_news = true;
     }
 
+    /// Sets aside the tasks that have an [`Self::obstacle`], unless that is the lack of any worker.
+    pub fn set_aside_waiting(&mut self, id: RunId) {
+        let Some(run) = self.runs.get(&id).filter(|_| !self.workers.is_empty()) else {
+            return;
+        };
+        let obstacle = |series| Some((series, self.obstacle(run, series)?));
+        for (series, why) in Vec::from_iter((0..run.queues.len()).filter_map(obstacle)) {
+            while let Some(first) = self.runs[&id].queues[series].first_waiting() {
+                let task = Batch {
+                    run: id.0,
+                    series: series as u32,
+                    first,
+                    count: 1,
+                };
+                self.set_aside(task, why.clone());
+            }
+        }
+    }
+
     /// Call it a few times within a lease time.
     pub fn tick(&mut self) {
         self.expire_leases();

@@ -102,6 +102,10 @@ impl Queue {
         self.fresh.count() + self.suspects.count() > 0
     }
 
+    pub(super) fn first_waiting(&self) -> Option<u64> {
+        Some(self.fresh.first().or(self.suspects.first())?.start)
+    }
+
     pub(super) fn is_swamped(&self) -> bool {
         self.failures.len() as u64 >= MAX_TROUBLE
     }
