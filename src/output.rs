@@ -1,4 +1,4 @@
-//! Standard output, which carries results and nothing else.
+//! Standard output carries results, and stderr all else. Either may be a closed pipe.
 
 use crate::failure::Failure;
 use std::io::{self, StdoutLock, Write};
@@ -13,4 +13,9 @@ pub fn print_with(write: impl FnOnce(&mut StdoutLock) -> io::Result<()>) -> Resu
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
     }
+}
+
+/// Writes a line to stderr, where `eprintln!` would panic if the reader had gone.
+pub fn remark(line: &str) {
+    let _ = writeln!(io::stderr(), "{line}");
 }

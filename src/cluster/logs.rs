@@ -1,7 +1,8 @@
 //! Logs, which go to stderr as text or as JSON lines.
 
+use crate::output::remark;
 use serde_json::json;
-use std::io::{IsTerminal, Write, stderr};
+use std::io::{IsTerminal, stderr};
 use std::sync::OnceLock;
 use tracing_subscriber::EnvFilter;
 
@@ -47,14 +48,10 @@ impl Logs {
 
 /// Says why the command failed, whatever the filter.
 pub fn log_last_words(message: &str) {
-    let _ = match FORMAT.get() {
-        Some(Format::Json) => writeln!(
-            stderr(),
-            "{}",
-            json!({"level": "ERROR", "message": message})
-        ),
-        _ => writeln!(stderr(), "error: {message}"),
-    };
+    remark(&match FORMAT.get() {
+        Some(Format::Json) => json!({"level": "ERROR", "message": message}).to_string(),
+        _ => format!("error: {message}"),
+    });
 }
 
 /// Whether a person is watching stderr.

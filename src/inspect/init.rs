@@ -1,6 +1,7 @@
 //! `linkfold init`: a first study, for the user's files or for the example.
 
-use crate::{example, failure::Failure, output::print};
+use crate::output::{print, remark};
+use crate::{example, failure::Failure};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -24,7 +25,9 @@ pub fn run(options: &Options) -> Result<(), Failure> {
         None => write_draft(&options.files, &options.out).map(|()| options.out.clone())?,
     };
     let study = study.display();
-    eprintln!("Wrote {study}. Next: linkfold run {study} --out results");
+    remark(&format!(
+        "Wrote {study}. Next: linkfold run {study} --out results"
+    ));
     Ok(())
 }
 
@@ -43,9 +46,8 @@ fn write_draft(files: &[PathBuf], out: &Path) -> Result<(), Failure> {
         .and_then(|()| fs::write(out, &draft.text))
         .map_err(|error| refuse(&error))?;
     print(&draft.text)?;
-    draft
-        .warnings
-        .iter()
-        .for_each(|warning| eprintln!("warning: {warning}"));
+    for warning in &draft.warnings {
+        remark(&format!("warning: {warning}"));
+    }
     Ok(())
 }

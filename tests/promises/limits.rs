@@ -33,3 +33,15 @@ fn more_folds_than_can_be_made_are_refused() {
         scratch.linkfold("check study.toml").expect(2).says(cause);
     }
 }
+
+#[test]
+fn a_closed_stderr_does_not_fail_init() {
+    let scratch = Scratch::new();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let status = scratch
+        .command("init --example demo")
+        .stderr(writer)
+        .status();
+    assert_eq!(status.unwrap().code(), Some(0));
+}
