@@ -5,10 +5,10 @@ use linkfold_models::{ModelError, Monitor};
 use linkfold_proto::report::Verdict;
 use linkfold_proto::{Batch, CHUNK, Outcomes, Progress, Report};
 use linkfold_study::{Choice, Evaluator, Plan, TaskId};
-use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
+use std::{collections::VecDeque, ops::Range};
 use tokio::sync::mpsc::UnboundedSender;
 
 /// The longest that a finished result waits for the rest of its lease to start.
@@ -140,40 +140,32 @@ impl Slot {
     }
 
     fn run(&mut self, work: &Work) {
-        let (mut outcomes, mut bytes) = (Outcomes::default(), 0);
+        let mut unsent = Unsent::default();
         let (mut reported, mut started) = (Instant::now(), Instant::now());
-        let mut next = work.batch.first;
         for index in work.batch.tasks() {
-            let encoded = match self.compute(work, index) {
+            let computed = self.compute(work, index);
+            let now = Instant::now();
+            match computed {
                 Ok((encoded, varies)) => {
-                    outcomes.varies |= varies;
-                    encoded
+                    // Only the first outcome of a report can travel in pieces.
+                    if unsent.bytes + encoded.len() > CHUNK {
+                        self.deliver(work, &mut unsent);
+                    }
+                    unsent.push(index, encoded, varies, now - started);
+                    if now - reported >= REPORT_INTERVAL {
+                        self.deliver(work, &mut unsent);
+                        reported = now;
+                    }
+                }
+                Err(ModelError::Failed(error)) => {
+                    self.deliver(work, &mut unsent);
+                    self.report(work, index..index + 1, Verdict::Failed(error));
                 }
                 Err(ModelError::Cancelled) => break,
-                Err(ModelError::Failed(error)) => {
-                    self.deliver(work, next, &mut outcomes);
-                    next = index + 1;
-                    self.report(work, index, 1, Verdict::Failed(error));
-                    (bytes, started) = (0, Instant::now());
-                    continue;
-                }
-            };
-            // Only the first outcome of a report can travel in pieces.
-            if bytes + encoded.len() > CHUNK {
-                self.deliver(work, next, &mut outcomes);
-                (next, bytes) = (index, 0);
             }
-            let now = Instant::now();
-            bytes += encoded.len();
-            outcomes.encoded.push(encoded.into());
-            (outcomes.nanoseconds).push((now - started).as_nanos() as u64);
             started = now;
-            if now - reported >= REPORT_INTERVAL {
-                self.deliver(work, next, &mut outcomes);
-                (next, bytes, reported) = (index + 1, 0, now);
-            }
         }
-        self.deliver(work, next, &mut outcomes);
+        self.deliver(work, &mut unsent);
     }
 
     /// The task's outcome, and whether a second try gave another.
@@ -199,25 +191,43 @@ impl Slot {
         outcome
     }
 
-    fn deliver(&self, work: &Work, first: u64, outcomes: &mut Outcomes) {
-        let count = outcomes.encoded.len() as u64;
-        if count > 0 {
-            self.report(
-                work,
-                first,
-                count,
-                Verdict::Outcomes(std::mem::take(outcomes)),
-            );
+    fn deliver(&self, work: &Work, unsent: &mut Unsent) {
+        let Unsent {
+            tasks, outcomes, ..
+        } = std::mem::take(unsent);
+        if !tasks.is_empty() {
+            self.report(work, tasks, Verdict::Outcomes(outcomes));
         }
     }
 
-    fn report(&self, work: &Work, first: u64, count: u64, verdict: Verdict) {
+    fn report(&self, work: &Work, tasks: Range<u64>, verdict: Verdict) {
         let _ = self.reports.send(Report {
             number: 0,
             attempt: work.attempt,
-            batch: Some(work.batch.with_tasks(first..first + count)),
+            batch: Some(work.batch.with_tasks(tasks)),
             verdict: Some(verdict),
         });
+    }
+}
+
+/// The outcomes of consecutive tasks, which go into one report.
+#[derive(Default)]
+struct Unsent {
+    tasks: Range<u64>,
+    outcomes: Outcomes,
+    bytes: usize,
+}
+
+impl Unsent {
+    fn push(&mut self, index: u64, encoded: Vec<u8>, varies: bool, took: Duration) {
+        if self.tasks.is_empty() {
+            self.tasks.start = index;
+        }
+        self.tasks.end = index + 1;
+        self.bytes += encoded.len();
+        self.outcomes.encoded.push(encoded.into());
+        self.outcomes.nanoseconds.push(took.as_nanos() as u64);
+        self.outcomes.varies |= varies;
     }
 }
 

@@ -91,12 +91,7 @@ impl Process {
         self.running.is_some()
     }
 
-    pub fn start(
-        &mut self,
-        words: &[String],
-        action: Action,
-        gpu: Option<&str>,
-    ) -> Result<(), ModelError> {
+    fn command(&self, words: &[String], action: Action, gpu: Option<&str>) -> Command {
         let name = match action {
             Action::Declare => "declare",
             Action::Score => "score",
@@ -115,6 +110,16 @@ impl Process {
             .stdout(Stdio::null())
             .stderr(Stdio::piped())
             .process_group(self.guard.id() as i32);
+        command
+    }
+
+    pub fn start(
+        &mut self,
+        words: &[String],
+        action: Action,
+        gpu: Option<&str>,
+    ) -> Result<(), ModelError> {
+        let mut command = self.command(words, action, gpu);
         let (ended, endings) = mpsc::channel();
         let mut socket = None;
         if action == Action::Fork {
