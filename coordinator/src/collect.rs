@@ -113,6 +113,7 @@ impl Collector {
         for entry in &record.set_aside {
             let (series, index) = (entry.series, entry.index);
             let task = TaskId { series, index };
+            let misfit = || DecodeError::new("run", "it names a task that its plan lacks");
             plan.get(task).ok_or_else(misfit)?;
             failures.push(format!("{}: {}", plan.describe(task), entry.error));
         }
@@ -133,8 +134,8 @@ impl Collector {
             timings: timings.collect(),
             workers: Vec::new(),
             results: Results {
-                dataset_hash: hash(&record.dataset_hash)?,
-                fingerprint: hash(&record.fingerprint)?,
+                dataset_hash: Hash::decode(&record.dataset_hash)?,
+                fingerprint: Hash::decode(&record.fingerprint)?,
                 outcomes: vec![Vec::new(); plan.series.len()],
                 failures,
                 programs: programs.collect(),
@@ -179,19 +180,5 @@ impl Collector {
 
     pub fn finish(self) -> Collected {
         self.collected
-    }
-}
-
-pub(crate) fn hash(bytes: &[u8]) -> Result<Hash, DecodeError> {
-    bytes.try_into().map(Hash).map_err(|_| DecodeError {
-        what: "hash",
-        why: "it is not 32 bytes long".to_owned(),
-    })
-}
-
-fn misfit() -> DecodeError {
-    DecodeError {
-        what: "run",
-        why: "it names a task that its plan lacks".to_owned(),
     }
 }

@@ -141,26 +141,20 @@ impl Hub {
 
     /// Hands a registered run to the scheduler, in place of any other of its name.
     pub fn open(&self, store: &mut Store, proposal: &Proposal) -> Result<(), StoreError> {
-        let (run, progress) = store.open_run(proposal)?;
+        let (run, stored) = store.open_run(proposal)?;
         let versions = store.programs(&run.name)?.into_iter();
         let versions = versions.map(|program| (program.name, program.version));
         let live = Live {
             started: Instant::now(),
-            reused: progress.iter().map(|series| series.done.count()).sum(),
-            tallies: progress.iter().map(|series| series.tally).collect(),
+            reused: stored.iter().map(|series| series.done.count()).sum(),
+            tallies: stored.iter().map(|series| series.tally).collect(),
             models: leading_series(&run.plan),
             run: Arc::new(run),
         };
-        let queues = live.run.plan.series.iter().zip(progress);
-        let queues = queues.map(|(series, progress)| {
+        let queues = live.run.plan.series.iter().zip(stored);
+        let queues = queues.map(|(series, stored)| {
             let (program, inner) = (series.program().map(Into::into), series.waits_for.clone());
-            Queue::new(
-                series.tasks,
-                program,
-                inner,
-                progress.done,
-                progress.seconds,
-            )
+            Queue::new(series.tasks, program, inner, stored.done, stored.seconds)
         });
         let (id, name) = (live.run.id, &proposal.name);
         let run = Run::new(
@@ -196,7 +190,7 @@ impl State {
         runs.find(|run| run.name == name).map(|run| run.id)
     }
 
-    pub fn open_run(&self, id: RunId) -> Option<Arc<OpenRun>> {
+    pub fn live_run(&self, id: RunId) -> Option<Arc<OpenRun>> {
         self.live.get(&id).map(|live| live.run.clone())
     }
 
@@ -252,7 +246,7 @@ impl State {
     fn act(&mut self, action: Action) {
         match action {
             Action::Grant(worker, attempt, batch, choices) => {
-                let Some(run) = self.open_run(RunId(batch.run)) else {
+                let Some(run) = self.live_run(RunId(batch.run)) else {
                     return;
                 };
                 let bytes = |hash: Hash| Bytes::copy_from_slice(&hash.0);
@@ -275,12 +269,12 @@ impl State {
                 self.drop_peer(worker);
             }
             Action::Choose(id, task) => {
-                if let Some(run) = self.open_run(id) {
+                if let Some(run) = self.live_run(id) {
                     self.ask(Request::Change(Change::Choose(run, task)));
                 }
             }
             Action::SetAside(id, task, error) => {
-                if let Some(run) = self.open_run(id) {
+                if let Some(run) = self.live_run(id) {
                     self.ask(Request::Change(Change::SetAside(run, task, error)));
                 }
             }

@@ -20,6 +20,8 @@ pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descrip
 pub const SERVER_NAME: &str = "linkfold";
 /// The most bytes in one chunk or piece.
 pub const CHUNK: usize = 1 << 20;
+/// The most characters that are kept of a failed task's error.
+pub const ERROR_CHARACTERS: usize = 4000;
 /// The most slots of one worker.
 pub const MAX_SLOTS: u32 = 4096;
 

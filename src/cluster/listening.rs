@@ -2,7 +2,7 @@
 
 use super::duration;
 use crate::failure::Failure;
-use linkfold_coordinator::{Coordinator, Credentials, Error, Store, StoreError};
+use linkfold_coordinator::{Coordinator, Credentials, Store};
 use linkfold_proto::Access;
 use rustix::process::{Resource, Signal, getrlimit, setrlimit};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
@@ -43,7 +43,7 @@ impl ListenOptions {
         let mut descriptors = getrlimit(Resource::Nofile);
         descriptors.current = descriptors.maximum;
         let _ = setrlimit(Resource::Nofile, descriptors);
-        let store = Store::create(folder).map_err(refusal)?;
+        let store = Store::create(folder).map_err(Failure::of_coordinator)?;
         Ok(Coordinator::new(store, self.lease))
     }
 
@@ -55,7 +55,9 @@ impl ListenOptions {
     ) -> Result<SocketAddr, Failure> {
         let listener = bind(self.listen.unwrap_or((Ipv4Addr::LOCALHOST, 0).into())).await?;
         let bound = listener.local_addr()?;
-        coordinator.serve(listener, credentials).map_err(refusal)?;
+        coordinator
+            .serve(listener, credentials)
+            .map_err(Failure::of_coordinator)?;
         if let Some(address) = self.metrics {
             let listener = bind(address).await?;
             tracing::info!(address = %listener.local_addr()?, "serving metrics");
@@ -90,16 +92,6 @@ impl ListenOptions {
 async fn bind(address: SocketAddr) -> Result<TcpListener, Failure> {
     let refuse = |error| Failure::bad_input(format!("cannot listen on {address}: {error}"));
     TcpListener::bind(address).await.map_err(refuse)
-}
-
-/// Tells what the user must correct from what went wrong while running.
-pub(super) fn refusal(error: impl Into<Error>) -> Failure {
-    match error.into() {
-        error @ (Error::Store(StoreError::Sqlite(_) | StoreError::Damaged(_))
-        | Error::Write(..)
-        | Error::Closed) => error.into(),
-        error => Failure::bad_input(error),
-    }
 }
 
 fn socket(text: &str) -> Result<SocketAddr, String> {

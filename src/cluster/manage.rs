@@ -1,23 +1,22 @@
 //! `submit`, `status`, `watch` and `cancel`: the commands that talk to a coordinator.
 
 use super::progress::{Progress, details, headline};
-use super::{block_on, print, reports};
-use crate::failure::Failure;
+use super::{block_on, reports};
 use crate::job::{self, Question};
+use crate::{failure::Failure, output::print};
 use anyhow::anyhow;
 use linkfold_coordinator::{Proposal, check_name, remote};
 use linkfold_proto::{Access, Client, ClusterStatus, RunName, RunState, RunStatus};
+use linkfold_study::Goal;
 use linkfold_study::words::{counted, printable};
-use linkfold_study::{Goal, Job};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
-use tonic::{Code, Status};
+use tonic::Code;
 
 /// How long `watch` waits for a coordinator to come back.
 const OUTAGE: Duration = Duration::from_secs(600);
 const RETRY: Duration = Duration::from_millis(500);
 const WORKERS_SHOWN: usize = 20;
-const STEM_CHARACTERS: usize = 40;
 
 #[derive(clap::Args)]
 #[command(mut_group("Question", |flags| flags.requires("predict")))]
@@ -58,6 +57,7 @@ pub struct Target {
 }
 
 impl Options {
+    /// Prints the run's name, or its status as JSON.
     pub fn run(self) -> Result<(), Failure> {
         let job = match (self.audit, self.predict) {
             (true, _) => job::load(&self.study, Goal::Audit),
@@ -65,39 +65,22 @@ impl Options {
             _ => job::load(&self.study, Goal::Evaluate),
         }?;
         let Remote { access, json } = self.remote;
-        submit_job(job, &self.study, &access, self.name, json)
-    }
-}
-
-/// Prints the run's name, or its status as JSON. Without a `name`, the study file's name and the
-/// job's contents make one, so that submitting the same job twice gives one run.
-fn submit_job(
-    job: Job,
-    study: &Path,
-    access: &Path,
-    name: Option<String>,
-    json: bool,
-) -> Result<(), Failure> {
-    let mut proposal = Proposal::new(String::new(), job, linkfold_models::fingerprint());
-    proposal.name = name.unwrap_or_else(|| {
-        let stem = study.file_stem().unwrap_or_default().to_string_lossy();
-        let stem = String::from_iter(stem.chars().take(STEM_CHARACTERS));
-        let stem = check_name(&stem).unwrap_or_else(|_| "study".to_owned());
-        format!("{stem}-{:.8}", proposal.digest().to_string())
-    });
-    let name = proposal.name.clone();
-    let status = block_on(async {
-        let submitted = remote::submit(&mut connect(access).await?, proposal).await;
-        submitted.map_err(|status| match status.code() {
-            Code::FailedPrecondition => Failure::bad_input(format!(
-                "the run {name} has results that this study cannot go on from: {}. \
+        let mut proposal = Proposal::new(String::new(), job, linkfold_models::fingerprint());
+        proposal.name = (self.name).unwrap_or_else(|| proposal.name_after(&self.study));
+        let name = proposal.name.clone();
+        let status = block_on(async {
+            let submitted = remote::submit(&mut connect(&access).await?, proposal).await;
+            submitted.map_err(|status| match status.code() {
+                Code::FailedPrecondition => Failure::bad_input(format!(
+                    "the run {name} has results that this study cannot go on from: {}. \
                  Choose another --name",
-                status.message()
-            )),
-            _ => refused(status),
-        })
-    })?;
-    show(json, &status, || format!("{name}\n"))
+                    status.message()
+                )),
+                _ => Failure::of_call(status),
+            })
+        })?;
+        show(json, &status, || format!("{name}\n"))
+    }
 }
 
 impl Target {
@@ -108,14 +91,17 @@ impl Target {
 
     pub async fn status(self) -> Result<(), Failure> {
         let mut client = connect(&self.remote.access).await?;
-        let reply = client.get_status(self.name()).await.map_err(refused)?;
+        let reply = client
+            .get_status(self.name())
+            .await
+            .map_err(Failure::of_call)?;
         let cluster = reply.get_ref();
         show(self.remote.json, cluster, || cluster_in_words(cluster))
     }
 
     pub async fn cancel(self) -> Result<(), Failure> {
         let mut client = connect(&self.remote.access).await?;
-        let reply = client.cancel(self.name()).await.map_err(refused)?;
+        let reply = client.cancel(self.name()).await.map_err(Failure::of_call)?;
         let status = reply.get_ref();
         show(self.remote.json, status, || run_in_words(status))
     }
@@ -148,8 +134,8 @@ impl Target {
         heard: &mut Option<Instant>,
     ) -> Result<RunStatus, Failure> {
         let mut client = connect(&self.remote.access).await?;
-        let mut reply = client.watch(self.name()).await.map_err(refused)?;
-        while let Some(status) = reply.get_mut().message().await.map_err(refused)? {
+        let mut reply = client.watch(self.name()).await.map_err(Failure::of_call)?;
+        while let Some(status) = reply.get_mut().message().await.map_err(Failure::of_call)? {
             if status.state() != RunState::Running {
                 return Ok(status);
             }
@@ -175,15 +161,6 @@ pub(super) async fn connect(access_file: &Path) -> Result<Client, Failure> {
             }
             false => error.into(),
         })
-}
-
-pub(super) fn refused(status: Status) -> Failure {
-    let why = printable(status.message());
-    match status.code() {
-        Code::NotFound | Code::InvalidArgument => Failure::bad_input(why),
-        Code::Unauthenticated => anyhow!("the coordinator refused the access file: {why}").into(),
-        _ => anyhow!("the coordinator gave no answer: {why}").into(),
-    }
 }
 
 /// JSON is one line, so that `watch` gives a line for each update.

@@ -15,7 +15,6 @@ pub use logs::{Logs, log_last_words};
 
 use crate::failure::Failure;
 use crate::job::{self, Question};
-use crate::output::print;
 use linkfold_study::Goal;
 use std::{io, time::Duration};
 use tokio::signal::unix::{SignalKind, signal};

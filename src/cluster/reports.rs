@@ -1,9 +1,7 @@
 //! `report`, and the way from a folder or a coordinator to a run's results.
 
-use super::listening::refusal;
-use super::manage::{connect, refused};
-use super::{block_on, print, progress::headline};
-use crate::failure::Failure;
+use super::{block_on, manage::connect, progress::headline};
+use crate::{failure::Failure, output::print};
 use anyhow::anyhow;
 use linkfold_coordinator::{Collected, Store, StoreError, remote};
 use linkfold_proto::{Access, RunState, RunStatus};
@@ -65,11 +63,11 @@ impl Origin {
                 }
                 // Whoever has it is starting, ending or reporting.
                 Err(StoreError::InUse(_)) if started.elapsed() < PATIENCE => thread::sleep(RETRY),
-                store => break store.map_err(refusal)?,
+                store => break store.map_err(Failure::of_coordinator)?,
             }
         };
         Ok(Found {
-            run: store.collect(name, None).map_err(refusal)?,
+            run: store.collect(name, None).map_err(Failure::of_coordinator)?,
             home: self.state.is_none().then(|| (folder.into(), store)),
         })
     }
@@ -78,7 +76,7 @@ impl Origin {
 fn ask(access: &Path, name: &str) -> Result<Found, Failure> {
     let run = block_on(async {
         let mut client = connect(access).await?;
-        (remote::collect(&mut client, name.to_owned()).await).map_err(refused)
+        (remote::collect(&mut client, name.to_owned()).await).map_err(Failure::of_call)
     });
     run.map(|run| Found { run, home: None })
 }

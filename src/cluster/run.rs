@@ -1,6 +1,6 @@
 //! `run`, `audit` and `predict`: a coordinator for one job, with a worker in the same process.
 
-use super::listening::{ListenOptions, refusal};
+use super::listening::ListenOptions;
 use super::progress::{Progress, headline};
 use super::slurm::{Fleet, SlurmOptions};
 use super::{block_on, interruption, reports, slots::SlotOptions};
@@ -118,7 +118,7 @@ async fn compute(
     proposal.programs = resources.programs.versions();
     let dataset_hash = proposal.dataset_hash();
     (coordinator.run_only(proposal).await).map_err(|error| cannot_resume(out, error))?;
-    let mut credentials = Credentials::of_folder(out).map_err(refusal)?;
+    let mut credentials = Credentials::of_folder(out).map_err(Failure::of_coordinator)?;
     let local = (options.network.serve(&mut coordinator, &credentials)).await?;
 
     let mut local_worker = JoinSet::new();
@@ -175,7 +175,7 @@ fn cannot_resume(out: &Path, error: Error) -> Failure {
              or start that coordinator and submit the study to it",
             out.display()
         )),
-        error => refusal(error),
+        error => Failure::of_coordinator(error),
     }
 }
 

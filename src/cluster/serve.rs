@@ -1,8 +1,8 @@
 //! `worker`, `coordinator` and `access`: the processes of a lasting cluster, and their credentials.
 
-use super::listening::{Advertised, ListenOptions, advertised, refusal};
-use super::{block_on, duration, interruption, print, slots::SlotOptions};
-use crate::failure::Failure;
+use super::listening::{Advertised, ListenOptions, advertised};
+use super::{block_on, duration, interruption, slots::SlotOptions};
+use crate::{failure::Failure, output::print};
 use anyhow::anyhow;
 use linkfold_coordinator::Credentials;
 use linkfold_worker::{Source, Worker, WorkerError};
@@ -93,8 +93,11 @@ impl CoordinatorOptions {
             Some(file) => Credentials::read(file),
             None => Credentials::of_folder(&self.state),
         };
-        let mut credentials = credentials.map_err(refusal)?;
-        coordinator.resume_all().await.map_err(refusal)?;
+        let mut credentials = credentials.map_err(Failure::of_coordinator)?;
+        coordinator
+            .resume_all()
+            .await
+            .map_err(Failure::of_coordinator)?;
         let local = self.network.serve(&mut coordinator, &credentials).await?;
         let file = match self.access {
             Some(file) => file,
@@ -130,7 +133,7 @@ impl AccessOptions {
     pub fn run(self) -> Result<(), Failure> {
         let Advertised { host, port } = self.advertise;
         let port = port.ok_or_else(|| Failure::bad_input("--advertise needs a port here"))?;
-        let mut credentials = Credentials::of_folder(&self.out).map_err(refusal)?;
+        let mut credentials = Credentials::of_folder(&self.out).map_err(Failure::of_coordinator)?;
         let access = &mut credentials.access;
         access.address = format!("{host}:{port}");
         (access.fixed_address, access.finished) = (true, false);

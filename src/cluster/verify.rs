@@ -1,8 +1,8 @@
 //! `verify`: recomputes a sample of a run, and checks the report in its folder against its store.
 
 use super::reports::{Found, Origin};
-use super::{print, slots::SlotOptions};
-use crate::failure::Failure;
+use super::slots::SlotOptions;
+use crate::{failure::Failure, output::print};
 use anyhow::anyhow;
 use linkfold_report::Report;
 use linkfold_study::words::{counted, printable};

@@ -8,7 +8,8 @@ use std::{io::ErrorKind, pin::pin, time::Duration};
 use tokio::time::{Instant, sleep, timeout};
 use tonic::{Code, Status};
 
-const BACK_OFF: (Duration, Duration) = (Duration::from_millis(20), Duration::from_secs(2));
+const FIRST_PAUSE: Duration = Duration::from_millis(20);
+const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 /// How long a new worker waits for a run to be taken up again whose access file says it finished.
 const SECOND_THOUGHTS: Duration = Duration::from_secs(5);
 
@@ -75,14 +76,14 @@ impl Seeker<'_> {
     async fn seek(&mut self, ledger: &mut Ledger) -> Result<Option<Session>, WorkerError> {
         ledger.forget_idle_runs();
         let (started, after) = (Instant::now(), self.worker.give_up_after);
-        let (mut pause, mut cause) = (BACK_OFF.0, "it does not answer".to_owned());
+        let (mut pause, mut cause) = (FIRST_PAUSE, "it does not answer".to_owned());
         let attempts = async {
             let mut is_first = !self.has_joined;
             loop {
                 if !is_first {
                     // At random, so that a thousand workers do not come back at once.
                     sleep(pause.mul_f64(0.5 + (random() % 512) as f64 / 1024.0)).await;
-                    pause = (pause * 3 / 2).min(BACK_OFF.1);
+                    pause = (pause * 3 / 2).min(LONGEST_PAUSE);
                 }
                 match self.join(ledger).await {
                     Ok(session) => return Ok(Some(session)),

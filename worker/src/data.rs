@@ -45,7 +45,7 @@ impl Library {
             return Ok(dataset.clone());
         }
         *last = None;
-        let name = Hash(hash[..].try_into().map_err(|_| "a malformed hash")?);
+        let name = Hash::decode(hash).map_err(|error| error.to_string())?;
         let path = (self.cache.as_ref()).map(|folder| folder.join(format!("{name}.dataset")));
         let cached = path.clone();
         let cached = off_thread(move || Ok(cached.and_then(|path| read_cached(&path, name))));

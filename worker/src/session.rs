@@ -3,8 +3,8 @@
 use crate::ledger::Ledger;
 use linkfold_proto::report::Verdict;
 use linkfold_proto::{
-    CHUNK, Client, Empty, FromWorker, Heartbeat, Hello, Report, ToWorker, chunks, from_worker,
-    to_worker,
+    CHUNK, Client, ERROR_CHARACTERS, Empty, FromWorker, Heartbeat, Hello, Report, ToWorker, chunks,
+    from_worker, to_worker,
 };
 use std::{pin::Pin, time::Duration};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
@@ -14,7 +14,6 @@ use tonic::{Status, Streaming};
 
 /// How long a worker that leaves waits for its last words to arrive.
 const FAREWELL: Duration = Duration::from_secs(2);
-const ERROR_CHARACTERS: usize = 4000;
 
 pub(crate) struct Session {
     sender: UnboundedSender<FromWorker>,

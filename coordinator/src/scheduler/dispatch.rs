@@ -9,7 +9,8 @@ pub(super) const UNKNOWN_COST: f64 = 1.0;
 /// A lease should take this long for each slot of the cluster, within the bounds below. That holds
 /// the coordinator to a few thousand leases a second.
 const SECONDS_PER_SLOT: f64 = 0.0002;
-const LEASE_SECONDS: (f64, f64) = (0.1, 0.5);
+const MIN_USUAL_SECONDS: f64 = 0.1;
+const MAX_USUAL_SECONDS: f64 = 0.5;
 /// What is left of a run is cut into at least this many leases for each slot.
 const LEASES_AHEAD: f64 = 3.0;
 const SHORTEST_LEASE: f64 = 0.001;
@@ -17,7 +18,8 @@ const MAX_BATCH: u64 = 4096;
 /// How many suspects are considered for one lease.
 const SUSPECTS_SEEN: usize = 64;
 /// A lease straggles after this many times its expected time, and this many seconds more.
-const STRAGGLING: (f64, f64) = (2.0, 1.0);
+const STRAGGLING_FACTOR: f64 = 2.0;
+const STRAGGLING_SECONDS: f64 = 1.0;
 
 impl Scheduler {
     /// One lease a worker in each round, so that a few tasks spread over the machines.
@@ -101,7 +103,7 @@ impl Scheduler {
         let work =
             |queue: &Queue| queue.fresh.count() as f64 * queue.cost().unwrap_or(UNKNOWN_COST);
         let (left, slots) = (run.queues.iter().map(work).sum::<f64>(), self.slots as f64);
-        let usual = (slots * SECONDS_PER_SLOT).clamp(LEASE_SECONDS.0, LEASE_SECONDS.1);
+        let usual = (slots * SECONDS_PER_SLOT).clamp(MIN_USUAL_SECONDS, MAX_USUAL_SECONDS);
         (left / slots / LEASES_AHEAD).clamp(SHORTEST_LEASE, usual)
     }
 
@@ -163,8 +165,8 @@ impl Scheduler {
     fn straggling(&self, lease: &Lease) -> Option<Batch> {
         let queue = &self.runs[&RunId(lease.batch.run)].queues[lease.batch.series as usize];
         let expected = queue.cost()? * f64::from(lease.batch.count);
-        let is_late =
-            (self.now - lease.since).as_secs_f64() > expected * STRAGGLING.0 + STRAGGLING.1;
+        let is_late = (self.now - lease.since).as_secs_f64()
+            > expected * STRAGGLING_FACTOR + STRAGGLING_SECONDS;
         if !is_late || lease.doubled || lease.watched {
             return None;
         }

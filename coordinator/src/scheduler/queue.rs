@@ -12,7 +12,7 @@ const MAX_LOSSES: usize = 14;
 const FATAL_FAILURES: usize = 3;
 /// The most failed tasks that a series keeps for another try, and the most that it sets aside one
 /// by one. This bounds the memory and time that a broken model can take.
-pub const MAX_TROUBLE: u64 = 1000;
+pub(super) const MAX_TROUBLE: u64 = 1000;
 
 /// Every task is in `fresh`, in `suspects`, on a lease, in `received`, in `aside`, or waits for its
 /// choice. A task on a lease may be in any of those as well.

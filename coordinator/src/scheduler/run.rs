@@ -50,13 +50,12 @@ impl Run {
     }
 
     /// Why this worker's results must not be mixed with the run's.
-    pub fn objection(&self, worker: &Profile) -> Option<String> {
+    pub(super) fn objection(&self, worker: &Profile) -> Option<String> {
         if worker.fingerprint != self.fingerprint {
             return Some(format!(
                 "its numerics fingerprint is {:.12} and the run's is {:.12}; \
                  use the same release of linkfold everywhere",
-                worker.fingerprint.to_string(),
-                self.fingerprint.to_string()
+                worker.fingerprint, self.fingerprint
             ));
         }
         self.versions.iter().find_map(|(name, stored)| {

@@ -2,8 +2,9 @@
 
 use super::{Sink, send};
 use crate::hub::Hub;
-use crate::{Proposal, check_name, collect};
+use crate::{Proposal, check_name};
 use linkfold_proto::{Chunk, FetchRequest, Message, RunState, RunStatus, Submission, chunks};
+use linkfold_study::Hash;
 use std::{sync::Arc, time::Duration};
 use tokio::time::timeout;
 use tonic::{Status, Streaming};
@@ -41,7 +42,7 @@ pub async fn submit(hub: &Hub, mut messages: Streaming<Submission>) -> Result<Ru
     }
     let run = name.clone();
     let decode = move || {
-        let fingerprint = collect::hash(&fingerprint.unwrap_or_default())?;
+        let fingerprint = Hash::decode(&fingerprint.unwrap_or_default())?;
         Proposal::decode(run, fingerprint, parts)
     };
     let proposal = (tokio::task::spawn_blocking(decode).await)

@@ -8,10 +8,10 @@ use crate::scheduler::{Attempt, Profile, RunId, WorkerId};
 use crate::store::{Delivery, OpenRun, Tally};
 use linkfold_proto::report::Verdict;
 use linkfold_proto::{
-    Batch, Empty, FromWorker, Hello, MAX_SLOTS, Message as _, Outcomes, Progress, Report, ToWorker,
-    Welcome, from_worker, to_worker,
+    Batch, ERROR_CHARACTERS, Empty, FromWorker, Hello, MAX_SLOTS, Message as _, Outcomes, Progress,
+    Report, ToWorker, Welcome, from_worker, to_worker,
 };
-use linkfold_study::{Goal, Outcome, TaskId};
+use linkfold_study::{Goal, Hash, Outcome, TaskId};
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 use tokio_util::sync::CancellationToken;
 use tonic::{Code, Status, Streaming};
@@ -22,7 +22,6 @@ const HELLO_TIME: Duration = Duration::from_secs(30);
 const HEARTBEAT: Duration = Duration::from_secs(1);
 const MAX_PROGRAMS: usize = 256;
 const NAME_CHARACTERS: usize = 200;
-const ERROR_CHARACTERS: usize = 4000;
 /// SQLite's limit for one value.
 const MAX_OUTCOME: u64 = 1_000_000_000;
 /// What a report counts for in the backlog, besides its bytes.
@@ -186,7 +185,7 @@ impl Session {
         };
         let mut tallies = None;
         if let Verdict::Outcomes(outcomes) = &verdict
-            && let Some(run) = self.hub.with(|state| state.open_run(RunId(batch.run)))
+            && let Some(run) = self.hub.with(|state| state.live_run(RunId(batch.run)))
         {
             tallies = Some(check(&run, batch, outcomes).map_err(Status::invalid_argument)?);
         }
@@ -220,7 +219,7 @@ impl Session {
         tallies: Vec<Tally>,
     ) {
         let seconds = outcomes.nanoseconds.iter().map(|&n| n as f64 / 1e9).sum();
-        if let Some(run) = state.open_run(RunId(batch.run))
+        if let Some(run) = state.live_run(RunId(batch.run))
             && let Some(attempts) = state.scheduler.delivered(self.id, attempt, batch, seconds)
         {
             let program = run.plan.series[batch.series as usize].program();
@@ -251,7 +250,7 @@ fn profile(hello: &Hello) -> Result<Profile, String> {
     Ok(Profile {
         instance: hello.instance,
         slots: hello.slots,
-        fingerprint: crate::collect::hash(&hello.fingerprint).map_err(|e| e.to_string())?,
+        fingerprint: Hash::decode(&hello.fingerprint).map_err(|e| e.to_string())?,
         programs: hello.programs.clone(),
     })
 }

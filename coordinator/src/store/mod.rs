@@ -162,8 +162,7 @@ impl Store {
             number += 1;
         }
         if Hash::of(&bytes).0 != hash {
-            let (what, why) = ("study", "it does not match its hash".to_owned());
-            return Err(DecodeError { what, why }.into());
+            return Err(DecodeError::new("study", "it does not match its hash").into());
         }
         Ok(bytes)
     }

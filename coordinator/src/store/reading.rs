@@ -164,6 +164,5 @@ fn decode_ending(bytes: Option<Vec<u8>>) -> Result<Option<RunStatus>> {
 }
 
 fn damaged(cause: &dyn std::error::Error) -> StoreError {
-    let (what, why) = ("run", cause.to_string());
-    DecodeError { what, why }.into()
+    DecodeError::new("run", cause).into()
 }

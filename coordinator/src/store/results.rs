@@ -114,8 +114,7 @@ impl Store {
                 let key = key(run.series_rows[series as usize], index);
                 let bytes: Vec<u8> = query.query_row([key], |row| row.get(0))?;
                 let Outcome::Inner(merit) = Outcome::decode(&bytes)? else {
-                    let (what, why) = ("result", "it is no inner fit".to_owned());
-                    return Err(DecodeError { what, why }.into());
+                    return Err(DecodeError::new("result", "it is no inner fit").into());
                 };
                 merits.insert(TaskId { series, index }, merit);
             }

@@ -5,7 +5,10 @@ use crate::scheduler::{Ranges, RunId};
 use linkfold_proto::{Bytes, Message, RunStatus};
 use linkfold_study::{Dataset, DecodeError, Hash, Job, Plan};
 use rusqlite::{OptionalExtension, params};
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, path::Path, sync::Arc};
+
+/// How much of a study file's name goes into its run's.
+const STEM_CHARACTERS: usize = 40;
 
 /// A job under the name of a run, in the form in which it travels and is stored.
 pub struct Proposal {
@@ -54,8 +57,17 @@ impl Proposal {
         self.hashes[0]
     }
 
+    /// A name from the study file's and from the job's contents, so that submitting the same job
+    /// twice gives one run.
+    pub fn name_after(&self, study: &Path) -> String {
+        let stem = study.file_stem().unwrap_or_default().to_string_lossy();
+        let stem = String::from_iter(stem.chars().take(STEM_CHARACTERS));
+        let stem = crate::check_name(&stem).unwrap_or_else(|_| "study".to_owned());
+        format!("{stem}-{:.8}", self.digest())
+    }
+
     /// Names the data and the plan together.
-    pub fn digest(&self) -> Hash {
+    fn digest(&self) -> Hash {
         Hash::of(&[self.hashes[0].0, self.hashes[1].0].concat())
     }
 
@@ -71,10 +83,8 @@ pub(crate) fn decode_job([dataset, plan, about]: &[Vec<u8>; 3]) -> Result<Job, D
     Ok(Job {
         plan: Arc::new(Plan::decode(plan, &dataset)?),
         dataset: Arc::new(dataset),
-        about: serde_json::from_slice(about).map_err(|error| DecodeError {
-            what: "description",
-            why: error.to_string(),
-        })?,
+        about: serde_json::from_slice(about)
+            .map_err(|error| DecodeError::new("description", error))?,
     })
 }
 
@@ -92,7 +102,7 @@ pub(crate) struct OpenRun {
 }
 
 /// What is stored of a series when its run is opened.
-pub(crate) struct Progress {
+pub(crate) struct StoredSeries {
     pub done: Ranges,
     pub seconds: f64,
     pub tally: Tally,
@@ -188,18 +198,18 @@ impl Store {
     /// A run that has not ended, as it was last proposed.
     pub(crate) fn proposal(&self, name: &str) -> Result<Proposal> {
         let record = self.outline(self.row_of(name)?)?;
-        let fingerprint = crate::collect::hash(&record.fingerprint)?;
+        let fingerprint = Hash::decode(&record.fingerprint)?;
         let parts = self.parts(&record)?;
         Ok(Proposal::decode(record.name, fingerprint, parts)?)
     }
 
     /// Opens a registered run, and reads how far each series has come. Whatever an earlier opening
     /// still has to write is dropped, since it may belong to another plan.
-    pub(crate) fn open_run(&mut self, proposal: &Proposal) -> Result<(OpenRun, Vec<Progress>)> {
+    pub(crate) fn open_run(&mut self, proposal: &Proposal) -> Result<(OpenRun, Vec<StoredSeries>)> {
         let (row, plan) = (self.row_of(&proposal.name)?, &proposal.job.plan);
         let series_rows = self.series_rows(row, plan)?;
-        let progress = (series_rows.iter().zip(&plan.series))
-            .map(|(&row, series)| self.progress(row, series.tasks))
+        let stored = (series_rows.iter().zip(&plan.series))
+            .map(|(&row, series)| self.stored_series(row, series.tasks))
             .collect::<Result<_>>()?;
         let opening = self.openings.entry(row).or_default();
         *opening += 1;
@@ -214,14 +224,14 @@ impl Store {
             opening: *opening,
             series_rows,
         };
-        Ok((run, progress))
+        Ok((run, stored))
     }
 
     pub(crate) fn is_current(&self, run: &OpenRun) -> bool {
         self.openings.get(&run.row) == Some(&run.opening)
     }
 
-    fn progress(&self, series_row: i64, tasks: u64) -> Result<Progress> {
+    fn stored_series(&self, series_row: i64, tasks: u64) -> Result<StoredSeries> {
         let mut done = Ranges::default();
         let mut keys = self.db.prepare_cached(
             "SELECT task FROM results WHERE task >= ? AND task < ?
@@ -240,7 +250,7 @@ impl Store {
         let sql = "SELECT seconds / max(results, 1), links, auc_sum FROM series WHERE id = ?";
         let (cost, links, auc_sum): (f64, i64, f64) =
             (self.db.prepare_cached(sql)?).query_row([series_row], |row| row.try_into())?;
-        Ok(Progress {
+        Ok(StoredSeries {
             seconds: cost * done.count() as f64,
             done,
             tally: Tally {

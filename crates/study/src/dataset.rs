@@ -12,7 +12,7 @@ pub enum Axis {
     Columns,
 }
 
-/// A kind of entity, by its place in [`Dataset::entities`]: rows, columns, then the side types.
+/// A kind of entity, by its place in [`Background::entities`]: rows, columns, then the side types.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct EntityType(pub usize);
 
@@ -99,8 +99,15 @@ pub struct Dataset {
 #[derive(Debug, thiserror::Error)]
 #[error("malformed {what}: {why}")]
 pub struct DecodeError {
-    pub what: &'static str,
-    pub why: String,
+    what: &'static str,
+    why: String,
+}
+
+impl DecodeError {
+    pub fn new(what: &'static str, why: impl ToString) -> Self {
+        let why = why.to_string();
+        Self { what, why }
+    }
 }
 
 impl Dataset {
@@ -110,13 +117,10 @@ impl Dataset {
     }
 
     pub fn decode(bytes: &[u8]) -> Result<Self, DecodeError> {
-        let error = |why: String| DecodeError {
-            what: "data set",
-            why,
-        };
-        let dataset: Self = postcard::from_bytes(bytes).map_err(|e| error(e.to_string()))?;
+        let dataset: Self =
+            postcard::from_bytes(bytes).map_err(|why| DecodeError::new("data set", why))?;
         match dataset.flaw() {
-            Some(flaw) => Err(error(flaw.to_owned())),
+            Some(flaw) => Err(DecodeError::new("data set", flaw)),
             None => Ok(dataset),
         }
     }
@@ -154,7 +158,7 @@ impl Dataset {
     }
 }
 
-/// A BLAKE3 hash, shown in hexadecimal.
+/// A BLAKE3 hash, shown in hexadecimal; `{:.8}` shows its first digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Hash(pub [u8; 32]);
 
@@ -162,10 +166,16 @@ impl Hash {
     pub fn of(bytes: &[u8]) -> Self {
         Self(blake3::hash(bytes).into())
     }
+
+    /// The hash that was sent or stored as these bytes.
+    pub fn decode(bytes: &[u8]) -> Result<Self, DecodeError> {
+        let wrong_length = |_| DecodeError::new("hash", "it is not 32 bytes long");
+        bytes.try_into().map(Self).map_err(wrong_length)
+    }
 }
 
 impl fmt::Display for Hash {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        blake3::Hash::from(self.0).fmt(f)
+        f.pad(&blake3::Hash::from(self.0).to_hex())
     }
 }

@@ -122,8 +122,5 @@ impl Outcome {
 }
 
 pub(crate) fn malformed(why: impl ToString) -> DecodeError {
-    DecodeError {
-        what: "result",
-        why: why.to_string(),
-    }
+    DecodeError::new("result", why)
 }

@@ -148,36 +148,43 @@ impl Plan {
         };
         for variant in plan.variants() {
             for model in &models {
-                let fit = outer_fit(model).ok_or(format!("`{}` has no setting", model.name))?;
-                let mut waits_for = Vec::new();
-                if let Fit::Tuned(settings, tuning) = &fit {
-                    (plan.inner_scheme(*tuning).folds(dataset)).map_err(|why| {
-                        format!(
-                            "`{}` cannot be tuned in that many `inner_folds`: {why}",
-                            model.name
-                        )
-                    })?;
-                    for setting in settings {
-                        let inner = Fit::Inner(setting.clone(), *tuning);
-                        waits_for.push(plan.add(variant, inner, Vec::new()));
-                    }
-                }
-                plan.add(variant, fit, waits_for);
+                plan.add_model(dataset, variant, model)?;
             }
         }
         plan.models = models;
-        if plan.all_folds() > MAX_TASKS {
-            let folds = plan.all_folds();
-            return Err(format!(
-                "the study has {folds} folds, and the limit is {MAX_TASKS}"
-            ));
+        for (count, things) in [(plan.all_folds(), "folds"), (plan.tasks(), "tasks")] {
+            if count > MAX_TASKS {
+                return Err(format!(
+                    "the study has {count} {things}, and the limit is {MAX_TASKS}"
+                ));
+            }
         }
-        match plan.tasks() {
-            tasks if tasks > MAX_TASKS => Err(format!(
-                "the study has {tasks} tasks, and the limit is {MAX_TASKS}"
-            )),
-            _ => Ok(plan),
+        Ok(plan)
+    }
+
+    /// Adds a model's outer series, after its inner ones if it is tuned.
+    fn add_model(
+        &mut self,
+        dataset: &Dataset,
+        variant: Variant,
+        model: &PlannedModel,
+    ) -> Result<(), String> {
+        let name = &model.name;
+        let fit = outer_fit(model).ok_or_else(|| format!("`{name}` has no setting"))?;
+        let mut waits_for = Vec::new();
+        if let Fit::Tuned(settings, tuning) = &fit {
+            if let Err(why) = self.inner_scheme(*tuning).folds(dataset) {
+                return Err(format!(
+                    "`{name}` cannot be tuned in that many `inner_folds`: {why}"
+                ));
+            }
+            for setting in settings {
+                let inner = Fit::Inner(setting.clone(), *tuning);
+                waits_for.push(self.add(variant, inner, Vec::new()));
+            }
         }
+        self.add(variant, fit, waits_for);
+        Ok(())
     }
 
     fn add(&mut self, variant: Variant, fit: Fit, waits_for: Vec<u32>) -> u32 {
@@ -205,7 +212,7 @@ impl Plan {
 
     /// Accepts only a plan that [`Plan::new`] makes for this data set.
     pub fn decode(bytes: &[u8], dataset: &Dataset) -> Result<Self, DecodeError> {
-        let error = |why: String| DecodeError { what: "plan", why };
+        let error = |why: String| DecodeError::new("plan", why);
         let sent: Self = serde_json::from_slice(bytes).map_err(|e| error(e.to_string()))?;
         let copy = sent.clone();
         match Self::new(dataset, copy.seed, copy.validation, copy.models, copy.goal) {
@@ -284,7 +291,7 @@ impl Plan {
     }
 
     /// A task's outer fold, and its inner fold if it has one.
-    pub fn folds_of(&self, task: TaskId) -> (FoldId, Option<u32>) {
+    pub(crate) fn folds_of(&self, task: TaskId) -> (FoldId, Option<u32>) {
         let series = &self.series[task.series as usize];
         let each = series.tasks_per_fold();
         let inner = matches!(series.fit, Fit::Inner(..)).then_some((task.index % each) as u32);

@@ -48,10 +48,7 @@ impl SlurmOptions {
         let words = worker.into_iter().chain(flags.iter().map(String::as_str));
         let output = format!("--output={}/%A_%a.log", text(&logs)?.replace('%', "%%"));
         let client = Client {
-            job_name: format!(
-                "linkfold-{:.12}",
-                Hash::of(access_file.as_bytes()).to_string()
-            ),
+            job_name: format!("linkfold-{:.12}", Hash::of(access_file.as_bytes())),
             options: [&[output], &self.sbatch[..]].concat(),
             script: shlex::try_join(words)?,
         };

@@ -19,7 +19,7 @@ impl Training {
     }
 
     /// GIP between some distinct entities, in the order given.
-    pub fn gip_between(&self, axis: Axis, form: Gip, entities: &[u32]) -> Array2<f64> {
+    pub(crate) fn gip_between(&self, axis: Axis, form: Gip, entities: &[u32]) -> Array2<f64> {
         gip::between(self.profiles(), axis, form, entities)
     }
 
