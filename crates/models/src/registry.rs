@@ -5,7 +5,7 @@ use linkfold_study::{Background, Setting, Training, suggestion};
 use ndarray::Array2;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
-use std::sync::LazyLock;
+use std::{fmt::Display, ops::RangeInclusive, sync::LazyLock};
 
 static KINDS: LazyLock<Vec<Kind>> = LazyLock::new(|| {
     [formula::kinds(), trees::kinds(), ldagm::kinds()]
@@ -40,6 +40,19 @@ pub(crate) trait Parameters:
     fn trials() -> Vec<Self> {
         vec![Self::default()]
     }
+}
+
+/// Refuses a parameter that is out of its range.
+pub(crate) fn within<T: PartialOrd + Display>(
+    name: &str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<(), String> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    let (least, most) = range.into_inner();
+    Err(format!("`{name}` must be from {least} to {most}"))
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -16,7 +16,8 @@ mod testing;
 mod threads;
 
 pub use denormals::flushing_denormals;
-pub use product::{add_product, product, product_into, subtract_product};
+use product::subtract_product;
+pub use product::{add_product, product, product_into};
 pub use real::{Real, exp, sigmoid};
 pub use simd::vectorized;
 pub use slices::{add_scaled, dot, exp_each, sigmoid_each, sum};

@@ -1,7 +1,10 @@
 //! A random walk with restart on both sides: F ← α (N(R) F + F N(C))/2 + (1 − α) F₀, F₀ = Y/ΣY.
 
-use super::{Network, footprint, meter, two_sided, within};
-use crate::registry::Parameters;
+use super::two_sided;
+use crate::memory::footprint;
+use crate::network::Network;
+use crate::progress::meter;
+use crate::registry::{Parameters, within};
 use crate::{Context, Model, ModelError};
 use linkfold_study::{Background, Gip, Training};
 use ndarray::Array2;

@@ -1,7 +1,9 @@
 //! Votes through common neighbours: a R Y + (1 − a) Y C, with similarities from the links alone.
 
-use super::{footprint, meter, two_sided, within};
-use crate::registry::Parameters;
+use super::two_sided;
+use crate::memory::footprint;
+use crate::progress::meter;
+use crate::registry::{Parameters, within};
 use crate::{Context, Model, ModelError};
 use linkfold_study::{Background, Training};
 use ndarray::Array2;

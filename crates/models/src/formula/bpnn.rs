@@ -4,10 +4,11 @@
 //! Columns with the same links give the same outputs, so one input stands for each group of them.
 //! Activations are stored with an input to a row.
 
-use super::{cells, footprint, next_round, within};
-use crate::registry::Parameters;
+use crate::memory::footprint;
+use crate::progress::next_round;
+use crate::registry::{Parameters, within};
 use crate::{Context, Model, ModelError};
-use linkfold_numeric::linalg::Sparse;
+use linkfold_numeric::linalg::{Sparse, cells};
 use linkfold_numeric::{add_scaled, dot, sigmoid, vectorized};
 use linkfold_study::{Axis, Background, Groups, Links, Pair, Training};
 use ndarray::Array2;
@@ -45,7 +46,8 @@ impl Parameters for Bpnn {
     const SOURCE: &str = "BPNNHMDA (Li et al., IEEE/ACM TCBB 2021)";
     const DEPARTURES: &str = "Every fold starts from the GIP of its own training links. The \
         program in circulation starts from weights that were trained on all links, so its \
-        published AUC of 0.9242 is not comparable.";
+        published AUC of 0.9242 is not comparable. On small, sparse data it can score below \
+        chance.";
     const MEANINGS: &[(&str, &str)] = &[
         ("learning_rate", "the step of each update"),
         ("tolerance", "the mean output error at which training stops"),

@@ -1,6 +1,6 @@
 //! The popularity baseline: (row degree + 1)(column degree + 1).
 
-use super::footprint;
+use crate::memory::footprint;
 use crate::registry::Parameters;
 use crate::{Context, Model, ModelError};
 use linkfold_study::{Background, Training};

@@ -1,13 +1,14 @@
 //! Inductive matrix completion: minimises ‖Y − R W Hᵀ C‖² + λ‖W‖² + λ‖H‖² over W, H ≥ 0 by
 //! multiplicative updates, H ← H ∘ (C Yᵀ R W) / (C² H Wᵀ R² W + λH) and W likewise.
 
-use super::network::counted;
-use super::{Network, cells, factor_footprint, footprint, meter, repeat, within};
-use crate::registry::Parameters;
+use crate::memory::{factor_footprint, footprint};
+use crate::network::{Network, counted};
+use crate::progress::{meter, repeat};
+use crate::registry::{Parameters, within};
 use crate::{Context, Model, ModelError};
-use linkfold_numeric::linalg::{Meter, Stopped};
+use linkfold_numeric::linalg::{Meter, Stopped, cells};
 use linkfold_numeric::vectorized;
-use linkfold_study::{Axis, Background, Groups, Pair, Training};
+use linkfold_study::{Axis, Background, Groups, Training};
 use ndarray::{Array2, ArrayView2};
 use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
@@ -154,13 +155,9 @@ impl Model for Imc {
             rng,
             meter,
         )?;
-        let members = |link: Pair| {
-            f64::from(network.rows.sizes[link.row as usize])
-                * f64::from(network.columns.sizes[link.column as usize])
-        };
         let half = network
             .links
-            .sparse(members)
+            .sparse(|link| network.pairs_in(link) as f64)
             .times(columns.similarity.view(), meter)?;
         let target = meter.product(rows.similarity.view(), half.view())?;
         repeat(context, self.rounds, |meter| {

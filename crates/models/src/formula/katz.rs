@@ -1,8 +1,10 @@
 //! KATZ: the Y block of Σ βˡ Aˡ, the damped count of walks in A = [R, Y; Yᵀ, C].
 
-use super::network::counted;
-use super::{Network, footprint, meter, two_sided, within};
-use crate::registry::Parameters;
+use super::two_sided;
+use crate::memory::footprint;
+use crate::network::{Network, counted};
+use crate::progress::meter;
+use crate::registry::{Parameters, within};
 use crate::{Context, Model, ModelError};
 use linkfold_study::{Background, Gip, Pair, Training};
 use ndarray::Array2;

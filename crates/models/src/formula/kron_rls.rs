@@ -1,8 +1,10 @@
 //! Regularised least squares on the Kronecker product of the similarities: with R = U a Uᵀ and
 //! C = V b Vᵀ, the scores are U (UᵀYV ∘ ab / (ab + σ)) Vᵀ.
 
-use super::{Network, footprint, meter, within};
-use crate::registry::Parameters;
+use crate::memory::footprint;
+use crate::network::Network;
+use crate::progress::meter;
+use crate::registry::{Parameters, within};
 use crate::{Context, Model, ModelError};
 use linkfold_numeric::linalg::Eigen;
 use linkfold_study::{Background, Training};

@@ -3,11 +3,12 @@
 //! With N(R) = U a Uᵀ and N(C) = V b Vᵀ, that is U (UᵀYV ∘ gain) Vᵀ for
 //! gain = 1 / (1 + σ(2 − aᵢ − bⱼ)). For a small σ, a short series is quicker than decomposing.
 
-use super::network::shifted;
-use super::{Network, cells, footprint, meter, within};
-use crate::registry::Parameters;
+use crate::memory::footprint;
+use crate::network::{Network, shifted};
+use crate::progress::meter;
+use crate::registry::{Parameters, within};
 use crate::{Context, Model, ModelError};
-use linkfold_numeric::linalg::{Eigen, Meter, Stopped, inverse};
+use linkfold_numeric::linalg::{Eigen, Meter, Stopped, cells, inverse};
 use linkfold_numeric::{dot, vectorized};
 use linkfold_study::{Background, Gip, Groups, Training};
 use ndarray::{Array1, Array2, Axis};

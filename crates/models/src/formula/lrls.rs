@@ -1,8 +1,10 @@
 //! Laplacian regularised least squares: w (I + η(I − N(R)))⁻¹ Y + (1 − w) Y (I + η(I − N(C)))⁻¹.
 
-use super::network::shifted;
-use super::{Network, footprint, meter, two_sided, within};
-use crate::registry::Parameters;
+use super::two_sided;
+use crate::memory::footprint;
+use crate::network::{Network, shifted};
+use crate::progress::meter;
+use crate::registry::{Parameters, within};
 use crate::{Context, Model, ModelError};
 use linkfold_numeric::linalg::inverse;
 use linkfold_study::{Background, Gip, Training};

@@ -3,10 +3,11 @@
 //! With E = cY − (1 + (c − 1)Y) ∘ P, AdaGrad climbs the gradients E V − (λI + α L_R) U and
 //! Eᵀ U − (λI + β L_C) V in turn, where L is the Laplacian of a side's nearest neighbours.
 
-use super::{cells, factor_footprint, footprint, meter, repeat, within};
-use crate::registry::Parameters;
+use crate::memory::{factor_footprint, footprint};
+use crate::progress::{meter, repeat};
+use crate::registry::{Parameters, within};
 use crate::{Context, Model, ModelError};
-use linkfold_numeric::linalg::{Meter, Sparse, Stopped};
+use linkfold_numeric::linalg::{Meter, Sparse, Stopped, cells};
 use linkfold_numeric::{sigmoid_each, vectorized};
 use linkfold_study::{Axis, Background, Links, Training};
 use ndarray::{Array2, ArrayView1, s};

@@ -1,6 +1,9 @@
 use super::*;
-use crate::{Model, Monitor, Unwatched, build};
-use linkfold_study::{Entities, EntityType, Gip, Seed, Supplied, Training, synthetic};
+use crate::network::Network;
+use crate::{Context, Model, ModelError, Monitor, Unwatched, build};
+use linkfold_study::{
+    Axis, Background, Entities, EntityType, Gip, Seed, Supplied, Training, synthetic,
+};
 use ndarray::{Array1, array};
 use rand::RngExt;
 use serde_json::json;

@@ -1,6 +1,6 @@
 //! Training the classifier on all links and as many unknown pairs, and scoring every pair.
 
-use super::network::{Network, Trainer};
+use super::net::{Net, Trainer};
 use super::{Ldagm, run_stage};
 use crate::{Context, ModelError};
 use linkfold_numeric::neural::{Classifier, Dropout, Example, Features};
@@ -17,7 +17,7 @@ impl Ldagm {
         context: &Context,
     ) -> Result<Array2<f64>, ModelError> {
         let trainer = self.train(features, links, context)?;
-        let snapshot = trainer.network().snapshot();
+        let snapshot = trainer.net().snapshot();
         let scorer =
             (self.design()).scorer(features, &snapshot.layers(), context.monitor.threads());
         let mut logits = Array2::zeros(links.shape());
@@ -37,8 +37,8 @@ impl Ldagm {
     ) -> Result<Trainer, ModelError> {
         let seed = context.seed;
         let shapes = self.design().shapes(features.positions(), features.views());
-        let network = Network::new(&shapes, &mut seed.rng("classifier"));
-        let mut trainer = Trainer::new(network, self.weight_decay);
+        let net = Net::new(&shapes, &mut seed.rng("classifier"));
+        let mut trainer = Trainer::new(net, self.weight_decay);
         let mut classifier = Classifier::new(self.design(), features);
         let mut examples = examples(
             links,

@@ -1,7 +1,7 @@
 //! What describes an entity to the classifier: for every view A, its row of [A | Z], where Z is
 //! the embedding that an auto-encoder finds for that view.
 
-use super::network::{Network, Trainer};
+use super::net::{Net, Trainer};
 use super::views::{Views, shared_product};
 use super::{Ldagm, Variant, run_stage};
 use crate::{Context, ModelError};
@@ -56,7 +56,7 @@ impl Ldagm {
         let [input, target] = [input, adjacency].map(|matrix| matrix.select(Axis(0), order));
         let mut autoencoder = Autoencoder::new(input.view(), target.view(), self.embedding);
         let mut rng = context.seed.derive("view", view as u64).rng("auto-encoder");
-        let mut trainer = Trainer::new(Network::new(&autoencoder.shapes(), &mut rng), WEIGHT_DECAY);
+        let mut trainer = Trainer::new(Net::new(&autoencoder.shapes(), &mut rng), WEIGHT_DECAY);
         let stage = format!("auto-encoder {} of {}", view + 1, self.views);
         let mut step = |_, threads| {
             let loss = trainer.step(RATE, threads, &mut |layers| {
@@ -65,7 +65,7 @@ impl Ldagm {
             Some(loss)
         };
         run_stage(context, &stage, self.autoencoder_epochs, &mut step)?;
-        Ok(autoencoder.embedding(&trainer.network().snapshot().layers()))
+        Ok(autoencoder.embedding(&trainer.net().snapshot().layers()))
     }
 }
 

@@ -4,13 +4,12 @@
 mod adam;
 mod classifier;
 mod features;
-mod network;
+mod net;
 #[cfg(test)]
 mod tests;
 mod views;
 
-use crate::formula::within;
-use crate::registry::Parameters;
+use crate::registry::{Parameters, within};
 use crate::{Context, Kind, Model, ModelError};
 use linkfold_numeric::neural::{Design, Reading};
 use linkfold_study::{Axis, Background, Training};

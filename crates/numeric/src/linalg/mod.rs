@@ -18,7 +18,7 @@ pub use sparse::Sparse;
 use ndarray::{Array2, ArrayViewMut2};
 
 /// The cells of a matrix that was built in standard layout.
-fn cells(matrix: &mut Array2<f64>) -> &mut [f64] {
+pub fn cells(matrix: &mut Array2<f64>) -> &mut [f64] {
     matrix.as_slice_mut().expect("standard layout")
 }
 

@@ -44,6 +44,6 @@ pub fn add_product<T: Real>(c: ArrayViewMut2<T>, a: ArrayView2<T>, b: ArrayView2
 }
 
 /// C −= A B
-pub fn subtract_product<T: Real>(c: ArrayViewMut2<T>, a: ArrayView2<T>, b: ArrayView2<T>) {
+pub(crate) fn subtract_product<T: Real>(c: ArrayViewMut2<T>, a: ArrayView2<T>, b: ArrayView2<T>) {
     T::multiply(c, a, b, Update::Subtract, Picks::default());
 }

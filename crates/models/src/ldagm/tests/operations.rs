@@ -1,6 +1,6 @@
 //! Each fused operation against burn's own operations and autodiff on the plain formula.
 
-use crate::ldagm::network::{FusedLoss, Network, Trainer};
+use crate::ldagm::net::{FusedLoss, Net, Trainer};
 use burn::optim::{AdamConfig, GradientsParams, decay::WeightDecayConfig};
 use burn::tensor::activation::{log_sigmoid, relu, sigmoid};
 use burn::tensor::{Device, Tensor, TensorData};
@@ -17,8 +17,8 @@ fn random<D: Dimension>(shape: impl ShapeBuilder<Dim = D>, purpose: &str) -> Arr
     Array::from_shape_simple_fn(shape, || rng.random_range(-1.0..1.5f32).clamp(0.0, 1.0))
 }
 
-fn network(shapes: &[(usize, usize)]) -> Network {
-    Network::new(shapes, &mut Seed::new(2).rng("weights"))
+fn net(shapes: &[(usize, usize)]) -> Net {
+    Net::new(shapes, &mut Seed::new(2).rng("weights"))
 }
 
 fn tensor(matrix: ArrayView2<f32>) -> Tensor<2> {
@@ -45,12 +45,12 @@ fn assert_close(got: &[f32], expected: &[f32], what: &str) {
 }
 
 /// Compares three times each loss, so that the derivative from upstream is not 1.
-fn assert_same_gradients(network: &Network, fused: FusedLoss, plain: Tensor<1>, what: &str) {
+fn assert_same_gradients(net: &Net, fused: FusedLoss, plain: Tensor<1>, what: &str) {
     let [expected, got] = [Some(plain), None].map(|plain| {
-        let loss = plain.unwrap_or_else(|| network.loss(fused)) * 3.0;
+        let loss = plain.unwrap_or_else(|| net.loss(fused)) * 3.0;
         let gradients = loss.backward();
         let mut all = vec![numbers(loss)];
-        for linear in &network.linears {
+        for linear in &net.linears {
             all.push(numbers(linear.weight.grad(&gradients).unwrap()));
             all.push(numbers(
                 linear.bias.as_ref().unwrap().grad(&gradients).unwrap(),
@@ -65,11 +65,11 @@ fn assert_same_gradients(network: &Network, fused: FusedLoss, plain: Tensor<1>, 
 
 /// The embedding and the loss.
 fn plain_autoencoder(
-    network: &Network,
+    net: &Net,
     input: &Array2<f32>,
     target: &Array2<f32>,
 ) -> (Tensor<2>, Tensor<1>) {
-    let [encode, widen, decode] = &network.linears[..] else {
+    let [encode, widen, decode] = &net.linears[..] else {
         panic!("an auto-encoder has three layers");
     };
     let embedding = relu(encode.forward(tensor(input.view())));
@@ -83,12 +83,12 @@ fn the_autoencoder_has_the_gradients_of_its_formula() {
     for n in [5, 200] {
         let (input, target) = (random((n, n), "input"), random((n, n), "target"));
         let mut autoencoder = Autoencoder::new(input.view(), target.view(), 12);
-        let network = network(&autoencoder.shapes());
-        let (embedding, plain) = plain_autoencoder(&network, &input, &target);
-        let got = autoencoder.embedding(&network.snapshot().layers());
+        let net = net(&autoencoder.shapes());
+        let (embedding, plain) = plain_autoencoder(&net, &input, &target);
+        let got = autoencoder.embedding(&net.snapshot().layers());
         assert_close(got.as_slice().unwrap(), &numbers(embedding), "embedding");
         let fused = &mut |layers: &[Layer]| autoencoder.loss(layers, 1);
-        assert_same_gradients(&network, fused, plain, &format!("{n} entities"));
+        assert_same_gradients(&net, fused, plain, &format!("{n} entities"));
     }
 }
 
@@ -96,8 +96,8 @@ fn the_autoencoder_has_the_gradients_of_its_formula() {
 fn training_follows_the_steps_of_burns_own_adam() {
     let (input, target) = (random((30, 30), "input"), random((30, 30), "target"));
     let mut autoencoder = Autoencoder::new(input.view(), target.view(), 6);
-    let mut plain = network(&autoencoder.shapes());
-    let mut trainer = Trainer::new(network(&autoencoder.shapes()), 0.01);
+    let mut plain = net(&autoencoder.shapes());
+    let mut trainer = Trainer::new(net(&autoencoder.shapes()), 0.01);
     let decay = Some(WeightDecayConfig::new(0.01));
     let mut adam = AdamConfig::new()
         .with_epsilon(1e-8)
@@ -110,7 +110,7 @@ fn training_follows_the_steps_of_burns_own_adam() {
         let got = trainer.step(rate, 1, &mut |layers| autoencoder.loss(layers, 1));
         assert_close(&[got as f32], &numbers(loss), "loss");
     }
-    let (got, expected) = (trainer.network().snapshot(), plain.snapshot());
+    let (got, expected) = (trainer.net().snapshot(), plain.snapshot());
     for (got, expected) in got.layers().iter().zip(expected.layers()) {
         assert_close(got.weights, expected.weights, "weights");
         assert_close(got.bias, expected.bias, "bias");
@@ -189,7 +189,7 @@ fn stacked(parts: Vec<Array2<f32>>) -> Array2<f32> {
 
 fn plain_logits(
     design: Design,
-    network: &Network,
+    net: &Net,
     features: &Features,
     pairs: &[Example],
     dropout: Dropout,
@@ -202,7 +202,7 @@ fn plain_logits(
         };
         values * tensor(factors.view())
     };
-    let mut linears = network.linears.iter();
+    let mut linears = net.linears.iter();
     let mut linear = |input: Tensor<2>| linears.next().unwrap().forward(input);
     let mut h = dropped(
         0,
@@ -231,7 +231,7 @@ fn the_classifier_has_the_gradients_of_its_formula() {
     let dropout = Dropout { rate: 0.25, key: 3 };
     for (design, views) in designs() {
         let features = features(SMALL, views);
-        let network = network(&design.shapes(POSITIONS, views));
+        let net = net(&design.shapes(POSITIONS, views));
         let batch = examples(
             SMALL,
             if design.reading == Reading::Whole {
@@ -242,11 +242,11 @@ fn the_classifier_has_the_gradients_of_its_formula() {
         );
         let sign = |(nth, _): (usize, usize)| if batch[nth].linked { 1.0 } else { -1.0 };
         let signs = tensor(Array2::from_shape_fn((batch.len(), 1), sign).view());
-        let logits = plain_logits(design, &network, &features, &batch, dropout);
+        let logits = plain_logits(design, &net, &features, &batch, dropout);
         let plain = -log_sigmoid(logits * signs).mean();
         let mut classifier = Classifier::new(design, &features);
         let fused = &mut |layers: &[Layer]| classifier.loss(layers, &batch, dropout, 1);
-        assert_same_gradients(&network, fused, plain, &format!("{design:?}"));
+        assert_same_gradients(&net, fused, plain, &format!("{design:?}"));
     }
 }
 
@@ -257,14 +257,14 @@ fn the_shortcuts_of_scoring_give_every_pair_its_logit() {
         // The cheapest design gets a study whose rows and tables are cut into several chunks.
         let shape = if design.layers == 0 { (22, 85) } else { SMALL };
         let features = features(shape, views);
-        let network = network(&design.shapes(POSITIONS, views));
-        let snapshot = network.snapshot();
+        let net = net(&design.shapes(POSITIONS, views));
+        let snapshot = net.snapshot();
         let scorer = design.scorer(&features, &snapshot.layers(), 1);
         let mut logits = Array2::zeros(shape);
         (0..scorer.steps()).for_each(|step| scorer.add(step, &mut logits, 1));
         let got: Vec<f32> = logits.iter().map(|&logit| logit as f32).collect();
         let pairs = examples(shape, logits.len());
-        let expected = numbers(plain_logits(design, &network, &features, &pairs, none));
+        let expected = numbers(plain_logits(design, &net, &features, &pairs, none));
         assert_close(&got, &expected, &format!("{design:?}"));
     }
 }

@@ -3,8 +3,8 @@
 //! A pair is a row of R joined to a row of C, and so is a centre. A squared distance is therefore
 //! the sum of two numbers that are worked out once for each entity, not for each pair.
 
-use super::{features::Features, pairs_in};
-use crate::formula::Network;
+use super::features::Features;
+use crate::network::Network;
 use crate::{Context, ModelError};
 use linkfold_numeric::{dot, product, vectorized};
 use linkfold_study::{Groups, Pair};
@@ -12,7 +12,7 @@ use ndarray::{Array1, Array2, ArrayView2, Axis};
 use rand::{Rng, RngExt};
 use std::collections::BTreeSet;
 
-const MOST_ROUNDS: u32 = 300;
+const MAX_ROUNDS: u32 = 300;
 /// The clusters have settled once a round moves no more than one pair in this many.
 const SETTLED: u64 = 10_000;
 /// The label of a link, and of any pair before the first round.
@@ -106,7 +106,7 @@ impl<'a> Clusters<'a> {
             partners: groups.map(|groups| Array2::zeros((seeds.len(), groups.len()))),
         };
         let pairs = (network.rows.of.len() * network.columns.of.len()) as u64;
-        for _ in 0..MOST_ROUNDS {
+        for _ in 0..MAX_ROUNDS {
             // How many rounds it will take is not known, so there is no share of them to report.
             context.monitor.progress("clustering", 0, 1, None)?;
             let distances = [0, 1].map(|side| sides[side].distances(centres[side].view()));
@@ -145,7 +145,7 @@ impl<'a> Clusters<'a> {
                         self.partners[side][(old as usize, group)] -= sizes[side];
                     }
                 }
-                moved += pairs_in(network, Pair::new(row, column));
+                moved += network.pairs_in(Pair::new(row, column));
             }
         }
         moved
@@ -174,7 +174,7 @@ impl<'a> Clusters<'a> {
         for ((row, column), &label) in self.labels.indexed_iter() {
             if let Some((places, passed)) = queues.get_mut(label as usize) {
                 let pair = Pair::new(row, column);
-                *passed += pairs_in(self.network, pair);
+                *passed += self.network.pairs_in(pair);
                 let count = std::iter::from_fn(|| places.next_if(|place| place < passed)).count();
                 if count > 0 {
                     drawn.push((pair, count as u64));

@@ -1,6 +1,6 @@
 //! The features of every pair, kept as the three parts that they are joined from.
 
-use crate::formula::Network;
+use crate::network::Network;
 use crate::trees::tree::Tree;
 use linkfold_study::{Gip, Pair};
 use ndarray::Array2;

@@ -6,7 +6,7 @@
 
 use super::clusters::draw_by_weight;
 use super::features::Features;
-use crate::formula::Network;
+use crate::network::Network;
 use crate::trees::tree::{Learner, Split, Tree};
 use crate::{Context, ModelError};
 use linkfold_numeric::{share, vectorized};

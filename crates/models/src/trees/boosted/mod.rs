@@ -10,8 +10,10 @@ mod gini;
 mod tests;
 
 use super::tree::Tree;
-use crate::formula::{LinkPropagation, Network, factor_footprint, footprint, within};
-use crate::registry::Parameters;
+use crate::formula::LinkPropagation;
+use crate::memory::{factor_footprint, footprint};
+use crate::network::Network;
+use crate::registry::{Parameters, within};
 use crate::{Context, Model, ModelError};
 use clusters::Clusters;
 use features::Features;
@@ -142,7 +144,7 @@ impl Model for BoostedTrees {
 
 /// The links and the negatives as pairs of groups, each pair of entities weighing 1/n.
 fn samples(network: &Network, negatives: Vec<(Pair, u64)>) -> Vec<Sample> {
-    let links = (network.links.pairs().iter()).map(|&link| (link, pairs_in(network, link), true));
+    let links = (network.links.pairs().iter()).map(|&link| (link, network.pairs_in(link), true));
     let negatives = negatives
         .into_iter()
         .map(|(pair, count)| (pair, count, false));
@@ -154,12 +156,6 @@ fn samples(network: &Network, negatives: Vec<(Pair, u64)>) -> Vec<Sample> {
         is_link,
     };
     counted.into_iter().map(sample).collect()
-}
-
-/// The number of pairs of entities that a pair of groups stands for.
-fn pairs_in(network: &Network, pair: Pair) -> u64 {
-    let (row, column) = pair.cell();
-    u64::from(network.rows.sizes[row]) * u64::from(network.columns.sizes[column])
 }
 
 impl BoostedTrees {

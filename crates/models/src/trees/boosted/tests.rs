@@ -155,7 +155,7 @@ fn every_unknown_pair_is_nearest_to_the_mean_of_its_own_cluster() {
         for quota in [5, 60, 1000] {
             let mut counts = [0; 7];
             for (pair, count) in clusters.draw(quota, &mut Seed::new(seed).rng("test")) {
-                assert!(count <= pairs_in(&network, pair));
+                assert!(count <= network.pairs_in(pair));
                 counts[clusters.labels[pair.cell()] as usize] += count as usize;
             }
             let expected: Vec<_> = members

@@ -15,7 +15,7 @@ pub(super) const ODDS: f64 = 1.0 / 16.0;
 /// The share of the negatives that is drawn evenly. The others favour pairs that look like links.
 const EVEN_SHARE: f64 = 0.3;
 /// Above this many entities, a part takes too much memory for several to be described at once.
-const MOST_ENTITIES_FOR_THREADS: usize = 1500;
+const MAX_ENTITIES_FOR_THREADS: usize = 1500;
 const STAGE: &str = "hiding links";
 
 #[derive(Default)]
@@ -87,7 +87,7 @@ impl Stacked {
                 break;
             }
             let threads = match rows + columns {
-                ..=MOST_ENTITIES_FOR_THREADS => context.monitor.threads().max(1),
+                ..=MAX_ENTITIES_FOR_THREADS => context.monitor.threads().max(1),
                 _ => 1,
             };
             let batch = &parts[done..parts.len().min(done + threads)];

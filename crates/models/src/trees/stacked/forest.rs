@@ -13,7 +13,7 @@ use rand_chacha::ChaCha8Rng;
 use std::hint::select_unpredictable;
 
 /// The deepest tree whose nodes a byte can number.
-pub(super) const MOST_DEPTH: u32 = 7;
+pub(super) const MAX_DEPTH: u32 = 7;
 
 /// A cold situation has fewer features to combine, and gets a third of the trees, no deeper than this.
 const COLD_DEPTH: u32 = 4;

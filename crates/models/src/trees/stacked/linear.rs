@@ -2,7 +2,7 @@
 
 use super::bins::{Binned, Bins};
 use super::examples::Labels;
-use crate::formula::meter;
+use crate::progress::meter;
 use crate::{Context, ModelError};
 use linkfold_numeric::linalg::inverse;
 use linkfold_numeric::{dot, product, sigmoid};

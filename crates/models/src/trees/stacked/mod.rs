@@ -14,8 +14,8 @@ mod situation;
 #[cfg(test)]
 mod tests;
 
-use crate::formula::{footprint, within};
-use crate::registry::Parameters;
+use crate::memory::footprint;
+use crate::registry::{Parameters, within};
 use crate::{Context, Model, ModelError};
 use bins::{BATCH, Binned, Bins};
 use examples::{Examples, ODDS};
@@ -100,7 +100,7 @@ impl Parameters for Stacked {
         within("repeats", self.repeats, 1..=100)?;
         within("negatives", self.negatives, 1..=100)?;
         within("trees", self.trees, 0..=10_000)?;
-        within("depth", self.depth, 1..=forest::MOST_DEPTH)?;
+        within("depth", self.depth, 1..=forest::MAX_DEPTH)?;
         within("learning_rate", self.learning_rate, 1e-4..=1.0)?;
         Ok(self)
     }

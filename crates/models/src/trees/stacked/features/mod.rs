@@ -8,7 +8,9 @@ mod votes;
 pub(super) use sources::{Sources, counts};
 
 use super::situation::Situation;
-use crate::formula::{Katz, LinkPropagation, Lrls, Network, meter};
+use crate::formula::{Katz, LinkPropagation, Lrls};
+use crate::network::Network;
+use crate::progress::meter;
 use crate::{Context, ModelError};
 use linkfold_numeric::linalg::{Meter, Stopped};
 use linkfold_study::{Axis, Links, Training};

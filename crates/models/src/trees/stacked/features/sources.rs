@@ -1,7 +1,7 @@
 //! What the supplied similarities and the side relations say, which no hidden link changes.
 
 use super::votes::count_paths;
-use crate::formula::meter;
+use crate::progress::meter;
 use crate::{Context, ModelError};
 use linkfold_study::{Background, EntityType, Links, Pair};
 use ndarray::{Array1, Array2, Axis};

@@ -1,4 +1,4 @@
-//! The burn module of both networks, and their fused losses as an operation of burn's autodiff.
+//! The burn module of both neural nets, and their fused losses as an operation of burn's autodiff.
 
 use super::adam::FusedAdam;
 use burn::backend::autodiff::checkpoint::{base::Checkpointer, strategy::NoCheckpointing};
@@ -16,14 +16,14 @@ use rand_chacha::ChaCha8Rng;
 
 /// Linear layers in order. The fused loss says how they connect.
 #[derive(Module, Debug)]
-pub(super) struct Network {
+pub(super) struct Net {
     pub linears: Vec<Linear>,
 }
 
 /// A function that computes a loss and its gradient in one pass.
 pub(super) type FusedLoss<'a> = &'a mut dyn FnMut(&[Layer]) -> Loss;
 
-impl Network {
+impl Net {
     /// Weights and biases start uniform in ±1/√inputs. They are drawn here because burn's own
     /// generator is shared by the whole process.
     pub fn new(shapes: &[(usize, usize)], rng: &mut ChaCha8Rng) -> Self {
@@ -74,7 +74,7 @@ impl Network {
     }
 }
 
-/// Each layer's weights and bias, shared with the network rather than copied.
+/// Each layer's weights and bias, shared with the net rather than copied.
 pub(super) struct Snapshot(Vec<[FloatTensor<Autodiff<Flex>>; 2]>);
 
 impl Snapshot {
@@ -125,36 +125,35 @@ fn times<D: Dimension>(mut values: Array<f32, D>, factor: f32) -> FlexTensor {
     FlexTensor::from_data(TensorData::new(values.into_raw_vec_and_offset().0, shape))
 }
 
-/// A network and its optimiser.
+/// A net and its optimiser.
 pub(super) struct Trainer {
     /// Absent only while the optimiser owns it, which lets it write in place.
-    network: Option<Network>,
+    net: Option<Net>,
     adam: FusedAdam,
     optimiser: ModuleOptimizer,
 }
 
 impl Trainer {
-    pub fn new(network: Network, weight_decay: f64) -> Self {
+    pub fn new(net: Net, weight_decay: f64) -> Self {
         let adam = FusedAdam::new(weight_decay);
         Self {
-            network: Some(network),
+            net: Some(net),
             optimiser: adam.clone().into(),
             adam,
         }
     }
 
-    pub fn network(&self) -> &Network {
-        self.network.as_ref().expect("no step is under way")
+    pub fn net(&self) -> &Net {
+        self.net.as_ref().expect("no step is under way")
     }
 
     /// Takes one step, and returns the loss before it.
     pub fn step(&mut self, rate: f64, threads: usize, fused: FusedLoss) -> f64 {
-        let loss = self.network().loss(fused);
-        let gradients = GradientsParams::from_grads(loss.backward(), self.network());
+        let loss = self.net().loss(fused);
+        let gradients = GradientsParams::from_grads(loss.backward(), self.net());
         let value: f32 = loss.into_scalar();
         self.adam.use_threads(threads);
-        self.network =
-            (self.network.take()).map(|network| self.optimiser.step(rate, network, gradients));
+        self.net = (self.net.take()).map(|net| self.optimiser.step(rate, net, gradients));
         value.into()
     }
 }

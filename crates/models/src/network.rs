@@ -5,7 +5,7 @@
 //! similarity is W^½ K W^½, and outside which it is 0. A formula in symmetric matrices therefore
 //! holds unchanged in that basis, and the members of a group tie exactly.
 
-use linkfold_numeric::linalg::{Eigen, Meter, Stopped};
+use linkfold_numeric::linalg::{Eigen, Meter, Stopped, cells};
 use linkfold_numeric::{dot, vectorized};
 use linkfold_study::{Axis, Gip, Groups, Links, Pair, Training};
 use ndarray::{Array2, ArrayView2};
@@ -98,13 +98,20 @@ impl<'a> Network<'a> {
         Array2::from_shape_vec((height, width), values).expect("a value for each pair")
     }
 
+    /// The number of pairs of entities that a pair of groups stands for.
+    #[inline]
+    pub fn pairs_in(&self, pair: Pair) -> u64 {
+        let (row, column) = pair.cell();
+        u64::from(self.rows.sizes[row]) * u64::from(self.columns.sizes[column])
+    }
+
     /// A link's value in the basis.
-    pub(super) fn weight(&self, link: Pair) -> f64 {
+    pub fn weight(&self, link: Pair) -> f64 {
         self.roots[0][link.row as usize] * self.roots[1][link.column as usize]
     }
 
     /// Turns scores in the basis into those of the groups' members.
-    pub(super) fn out_of_basis(&self, mut scores: Array2<f64>) -> Array2<f64> {
+    pub fn out_of_basis(&self, mut scores: Array2<f64>) -> Array2<f64> {
         let [rows, columns] = (self.roots.each_ref())
             .map(|roots| roots.iter().map(|root| root.recip()).collect::<Vec<_>>());
         scale(&mut scores, &rows, &columns);
@@ -112,7 +119,7 @@ impl<'a> Network<'a> {
     }
 
     /// The similarities R and C in the basis.
-    pub(super) fn similarities(&self) -> [Array2<f64>; 2] {
+    pub fn similarities(&self) -> [Array2<f64>; 2] {
         let mut sides = self.owned_similarities(Gip::Plain);
         for (matrix, roots) in sides.iter_mut().zip(&self.roots) {
             scale(matrix, roots, roots);
@@ -121,7 +128,7 @@ impl<'a> Network<'a> {
     }
 
     /// N(R) and N(C) in the basis, where N(S) = D^-½ S D^-½ and D holds the row sums of S.
-    pub(super) fn normalised(&self, form: Gip) -> [Array2<f64>; 2] {
+    pub fn normalised(&self, form: Gip) -> [Array2<f64>; 2] {
         let [rows, columns] = self.owned_similarities(form);
         [
             normalise(rows, &self.rows),
@@ -130,7 +137,7 @@ impl<'a> Network<'a> {
     }
 
     /// L Y R in the basis.
-    pub(super) fn sandwich(
+    pub fn sandwich(
         &self,
         left: ArrayView2<f64>,
         right: ArrayView2<f64>,
@@ -148,14 +155,14 @@ impl<'a> Network<'a> {
     }
 
     /// U (Uᵀ Y V ∘ gain(aᵢ, bⱼ)) Vᵀ for each pair of groups, given decompositions in the basis.
-    pub(super) fn filtered(
+    pub fn filtered(
         &self,
         [rows, columns]: &[Eigen; 2],
         gain: impl Fn(f64, f64) -> f64,
         meter: &Meter,
     ) -> Result<Array2<f64>, Stopped> {
         let mut spectrum = self.sandwich(rows.vectors.view(), columns.vectors.t(), meter)?;
-        let lines = super::cells(&mut spectrum).chunks_exact_mut(columns.values.len());
+        let lines = cells(&mut spectrum).chunks_exact_mut(columns.values.len());
         for (line, &a) in lines.zip(&rows.values) {
             for (value, &b) in line.iter_mut().zip(&columns.values) {
                 *value *= gain(a, b);
@@ -170,7 +177,7 @@ impl<'a> Network<'a> {
 /// A row whose sum is not positive, as negative similarities allow, takes the sum of its magnitudes.
 fn normalise(mut matrix: Array2<f64>, groups: &Groups) -> Array2<f64> {
     let sizes: Vec<f64> = groups.sizes.iter().map(|&size| size.into()).collect();
-    let rows = super::cells(&mut matrix).chunks_exact(sizes.len());
+    let rows = cells(&mut matrix).chunks_exact(sizes.len());
     let factor = |(row, size): (&[f64], &f64)| {
         let sum = vectorized(
             #[inline(always)]
@@ -194,7 +201,7 @@ fn normalise(mut matrix: Array2<f64>, groups: &Groups) -> Array2<f64> {
 
 /// M ← diag(rows) M diag(columns)
 fn scale(matrix: &mut Array2<f64>, rows: &[f64], columns: &[f64]) {
-    let lines = super::cells(matrix).chunks_exact_mut(columns.len());
+    let lines = cells(matrix).chunks_exact_mut(columns.len());
     for (line, row) in lines.zip(rows) {
         for (value, column) in line.iter_mut().zip(columns) {
             *value *= row * column;
@@ -203,7 +210,7 @@ fn scale(matrix: &mut Array2<f64>, rows: &[f64], columns: &[f64]) {
 }
 
 /// W M: each row of `matrix` times the size of its group.
-pub(super) fn counted(groups: &Groups, mut matrix: Array2<f64>) -> Array2<f64> {
+pub(crate) fn counted(groups: &Groups, mut matrix: Array2<f64>) -> Array2<f64> {
     for (mut row, &size) in matrix.outer_iter_mut().zip(&groups.sizes) {
         row *= f64::from(size);
     }
