@@ -1,12 +1,12 @@
 //! What is wrong with an input, where, and which key would settle it.
 
-use crate::wording::printable;
+use crate::words::printable;
 use std::path::{Path, PathBuf};
 
 pub(crate) type Result<T> = std::result::Result<T, InputError>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum ErrorKind {
     /// The file cannot be read, or holds something that it may not.
     Malformed,
     /// The file allows several readings; this key of the study chooses one.
@@ -22,7 +22,7 @@ pub enum Kind {
 #[derive(Debug, thiserror::Error)]
 #[error("{}{cause}", place(file, *line))]
 pub struct InputError {
-    pub kind: Kind,
+    pub kind: ErrorKind,
     pub file: Option<PathBuf>,
     /// The line of a text file, or the row of a sheet or an array, from 1.
     pub line: Option<usize>,
@@ -43,7 +43,7 @@ fn place(file: &Option<PathBuf>, line: Option<usize>) -> String {
 }
 
 impl InputError {
-    pub(crate) fn new(kind: Kind, cause: impl Into<String>) -> Self {
+    pub(crate) fn new(kind: ErrorKind, cause: impl Into<String>) -> Self {
         Self {
             kind,
             file: None,
@@ -65,15 +65,15 @@ impl InputError {
 }
 
 pub(crate) fn malformed(cause: impl Into<String>) -> InputError {
-    InputError::new(Kind::Malformed, cause)
+    InputError::new(ErrorKind::Malformed, cause)
 }
 
 pub(crate) fn mismatch(cause: impl Into<String>) -> InputError {
-    InputError::new(Kind::Mismatch, cause)
+    InputError::new(ErrorKind::Mismatch, cause)
 }
 
 pub(crate) fn needs(key: &'static str, cause: impl Into<String>) -> InputError {
-    InputError::new(Kind::Needs(key), cause)
+    InputError::new(ErrorKind::Needs(key), cause)
 }
 
 /// Runs `work`, and blames this file for an error that names no other.

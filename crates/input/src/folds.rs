@@ -4,12 +4,11 @@ use crate::catalog::Catalog;
 use crate::error::{InputError, Result, malformed, mismatch, needs};
 use crate::links::{assemble, bases, read_known};
 use crate::names::trim;
-use crate::relation::{cell, cell_fault};
-use crate::shape::words::{heads_values, squashed};
+use crate::shape::vocabulary::{heads_values, squashed};
 use crate::shape::{Keys, List};
 use crate::spec::Source;
-use crate::table::{Expect, Table, value, whole};
-use crate::wording::{counted, quoted};
+use crate::table::{Expect, Table, cell, is_missing, value, whole};
+use crate::words::{counted, quoted};
 use linkfold_study::{Links, ListedFold, Pair};
 use std::collections::BTreeMap;
 
@@ -141,14 +140,14 @@ pub fn given(
     let walked = list.walk(|places, cells| {
         let tag = |column: usize| match (whole(cell(cells, column)), trim(cell(cells, column))) {
             (Some(number), _) => Ok(Tag::Number(number)),
-            (_, text) if value(text).is_none() && !crate::table::is_missing(text) => {
+            (_, text) if value(text).is_none() && !is_missing(text) => {
                 Ok(Tag::Text(text.to_owned()))
             }
-            _ => Err(cell_fault(&list, cells, column, "names no fold or repeat")),
+            _ => Err(list.fault(cells, column, "names no fold or repeat")),
         };
         let label = |column: usize| match value(cell(cells, column)) {
             Some(label) if label == 0.0 || label == 1.0 => Ok(label == 1.0),
-            _ => Err(cell_fault(&list, cells, column, "is not a label of 0 or 1")),
+            _ => Err(list.fault(cells, column, "is not a label of 0 or 1")),
         };
         let fold = [
             columns.repeat.map_or(Ok(Tag::Number(0)), tag)?,
@@ -157,11 +156,7 @@ pub fn given(
         (folds.entry(fold).or_default()).push((places, columns.label.map_or(Ok(true), label)?));
         Ok(())
     })?;
-    if walked.incomplete > 0 {
-        let count = counted(walked.incomplete, "line");
-        return Err(malformed(format!("a name is missing on {count}")));
-    }
-    let [first, second] = walked.keys;
+    let [first, second] = walked.complete()?;
     let keys = [
         unguarded(first, catalogs[0]),
         unguarded(second, catalogs[1]),

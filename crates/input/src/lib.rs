@@ -21,10 +21,10 @@ mod similarity;
 mod spec;
 mod study;
 mod table;
-mod wording;
+mod words;
 
 pub use draft::{Draft, draft};
-pub use error::{InputError, Kind};
+pub use error::{ErrorKind, InputError};
 pub use lookup::{Evidence, find_entity, read_evidence};
 pub use study::{Account, Reading, read, read_study};
 

@@ -1,6 +1,6 @@
 //! How large an input may be. Each limit is checked before memory is taken for what it bounds.
 
-use crate::error::{InputError, Kind, Result};
+use crate::error::{ErrorKind, InputError, Result};
 
 pub struct Limit {
     pub most: u64,
@@ -27,6 +27,6 @@ impl Limit {
         }
         let Self { most, of } = self;
         let cause = format!("this is past the limit of {most} {of}");
-        Err(InputError::new(Kind::TooLarge, cause))
+        Err(InputError::new(ErrorKind::TooLarge, cause))
     }
 }

@@ -6,7 +6,7 @@ use crate::limits::PAIRS;
 use crate::relation::Relation;
 use crate::shape::Keys;
 use crate::spec::{Layout, Source};
-use crate::wording::{counted, examples, quoted};
+use crate::words::{counted, examples, quoted};
 use linkfold_study::{Links, Pair};
 
 /// For each side of a file, the entity of each of its keys.

@@ -5,7 +5,7 @@ use crate::error::{InputError, in_file, mismatch};
 use crate::links::{assemble, read_known};
 use crate::names::{Matching, fold};
 use crate::spec::Source;
-use crate::wording::{listed, printable, quoted};
+use crate::words::{listed, printable, quoted};
 use linkfold_study::{Axis, Entity, Pair, Study, suggestion};
 use std::path::Path;
 

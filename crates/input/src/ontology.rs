@@ -7,7 +7,7 @@ use crate::names::fold;
 use crate::similarity::{Subjects, Values};
 use crate::spec::Source;
 use crate::table::{decode, load};
-use crate::wording::{counted, examples};
+use crate::words::{counted, examples};
 use ndarray::Array2;
 use std::collections::BTreeMap;
 

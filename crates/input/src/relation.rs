@@ -1,12 +1,12 @@
 //! The links of one file, before its names are matched with those of other files.
 
-use crate::error::{InputError, Result, malformed, needs};
+use crate::error::{InputError, Result, needs};
 use crate::limits::LINKS;
 use crate::names::is_blank;
-use crate::shape::words::{Naming, heads_references, heads_values, naming};
-use crate::shape::{Grid, Keys, List, Profile, layout_of_links, show_cell};
+use crate::shape::vocabulary::{Naming, heads_references, heads_values, naming};
+use crate::shape::{Grid, Keys, List, Profile, layout_of_links};
 use crate::spec::{Comparison, Layout, Pick, Rule, Source};
-use crate::table::{Cells, Expect, Table, value, whole};
+use crate::table::{Cells, Expect, Table, cell, value, whole};
 
 use linkfold_study::Pair;
 
@@ -109,7 +109,7 @@ impl<'a> Test<'a> {
             }
             Self::Rule(column, rule) => (column, rule.of_cell(cell(cells, column))),
         };
-        verdict.map_err(|is| cell_fault(list, cells, column, is))
+        verdict.map_err(|is| list.fault(cells, column, is))
     }
 
     fn describe(&self, list: &List) -> String {
@@ -123,15 +123,6 @@ impl<'a> Test<'a> {
         let unused = (!unused.is_empty()).then(|| format!("; not used: {}", unused.join(", ")));
         label.unwrap_or_default() + &unused.unwrap_or_default()
     }
-}
-
-pub fn cell<'a>(cells: &'a Cells, column: usize) -> &'a str {
-    cells.get(column).map_or("", |cell| cell)
-}
-
-pub fn cell_fault(list: &List, cells: &Cells, column: usize, is: &str) -> InputError {
-    let shown = show_cell(cells, column);
-    malformed(format!("{shown} in {} {is}", list.call(column)))
 }
 
 /// Whether a column may say if a line is a link, as against where the line came from.
@@ -163,7 +154,7 @@ fn compared(list: &List, rule: &Comparison, value_columns: &[usize]) -> Result<u
 fn needs_rule(list: &List, column: usize) -> InputError {
     let name = match list.headings[column].as_str() {
         "" => format!("column {}", column + 1),
-        heading => crate::wording::printable(heading),
+        heading => crate::words::printable(heading),
     };
     let cause = format!(
         "{} holds values (signs, weights or scores); say which lines are links, such as \
@@ -277,7 +268,7 @@ fn matrix_needs_rule(grid: &Grid, row: usize, column: usize) -> InputError {
     let is = "is neither 0 nor 1; say which values are links, such as link_if = \"> 0\" \
         (or, if this is no matrix, set layout = \"list\")";
     InputError {
-        kind: crate::Kind::Needs("link_if"),
+        kind: crate::ErrorKind::Needs("link_if"),
         ..grid.fault(row, column, is).likely("> 0")
     }
 }

@@ -1,7 +1,7 @@
 //! Reads the files of a study and puts them together.
 
 use crate::catalog::Catalog;
-use crate::error::{InputError, Kind, Result, in_file, malformed, mismatch};
+use crate::error::{ErrorKind, InputError, Result, in_file, malformed, mismatch};
 use crate::limits::STUDY_BYTES;
 use crate::links::{Matches, assemble, bases, either_way_round, orient};
 use crate::names::{Matching, trim};
@@ -10,7 +10,7 @@ use crate::shape::{Keys, Roster, read_labels};
 use crate::similarity::{self, Subjects};
 use crate::spec::{Layout, LinksSpec, Source, Spec};
 use crate::table::{decode, load};
-use crate::wording::quoted;
+use crate::words::quoted;
 use crate::{folds, leak};
 use linkfold_study::{
     About, Background, Dataset, Entities, EntityType, Links, ListedFold, Scheme, SideRelation,
@@ -51,10 +51,10 @@ pub(crate) fn read_spec(spec: &Spec) -> Result<Reading> {
     let mut reader = Reader::new(spec, false);
     match reader.read() {
         // Only the other files show that the target lies the other way round.
-        Err(error) if error.kind == Kind::Mismatch && reader.target_is_unoriented => {
+        Err(error) if error.kind == ErrorKind::Mismatch && reader.target_is_unoriented => {
             let turned = Reader::new(spec, true).read();
             turned.map_err(|other| {
-                if other.kind == Kind::Mismatch {
+                if other.kind == ErrorKind::Mismatch {
                     error
                 } else {
                     other

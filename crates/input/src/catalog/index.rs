@@ -5,7 +5,7 @@ use crate::Map;
 use crate::error::{InputError, Result, mismatch, needs};
 use crate::shape::{Keys, Roster};
 use crate::table::whole;
-use crate::wording::counted;
+use crate::words::counted;
 
 #[derive(Clone)]
 pub struct Listing {

@@ -11,7 +11,7 @@ use crate::limits::ENTITIES;
 use crate::names::Matching;
 use crate::shape::{Keys, Roster};
 use crate::table::whole;
-use crate::wording::{counted, examples};
+use crate::words::{counted, examples};
 use index::Listing;
 use std::borrow::Cow;
 

@@ -2,7 +2,7 @@
 
 use super::Catalog;
 
-use crate::wording::{counted, examples};
+use crate::words::{counted, examples};
 use linkfold_study::Entities;
 use std::collections::BTreeSet;
 
@@ -50,6 +50,14 @@ impl Catalog {
         }
         (self.entries, self.entities) = (entries, Some(entities));
 
+        notes.extend(self.notes(&names, &merged, &twins));
+        let type_name = self.type_name.clone();
+        Entities { type_name, names }
+    }
+
+    /// `twins` are the repeated names that got a number.
+    fn notes(&self, names: &[String], merged: &[String], twins: &[String]) -> Vec<String> {
+        let mut notes = Vec::new();
         let noun = format!("{} name", self.type_name);
         let mut note = |verb: &str, names: Vec<&str>, why: &str| {
             if !names.is_empty() {
@@ -59,27 +67,26 @@ impl Catalog {
         };
         note(
             "Merged the spellings of",
-            texts(&merged),
+            texts(merged),
             "that differ in case, spaces or Unicode form",
         );
         note(
             "Kept apart",
-            texts(&twins),
+            texts(twins),
             "that the list repeats, since links give them by index",
         );
         note(
             "Kept apart",
-            self.look_alikes(&names),
+            self.look_alikes(names),
             "that differ only in inner spaces or a last stop",
         );
         note("Added", self.unlisted(), "with links, which the list lacks");
         note(
             "Kept",
-            placeholders(&names),
+            placeholders(names),
             "that may stand for a missing value",
         );
-        let type_name = self.type_name.clone();
-        Entities { type_name, names }
+        notes
     }
 
     /// Names that a reader would take for one, and folding does not.

@@ -7,7 +7,7 @@ mod survey;
 mod text;
 mod types;
 
-use crate::error::{InputError, Kind, Result, malformed};
+use crate::error::{ErrorKind, InputError, Result, malformed};
 use crate::spec::{Source, Spec};
 use crate::study::read_spec;
 use std::path::{Path, PathBuf};
@@ -39,7 +39,7 @@ impl Entry {
 
     /// Sets the key that the error asks for, if it offers a value and that has not been tried.
     fn settle(&mut self, error: &InputError) -> bool {
-        let (Kind::Needs(key), Some(value)) = (error.kind, &error.likeliest) else {
+        let (ErrorKind::Needs(key), Some(value)) = (error.kind, &error.likeliest) else {
             return false;
         };
         let is_new = self.keys.iter().all(|(own, ..)| *own != key);

@@ -1,10 +1,10 @@
 //! What a file holds, judged without a study to say so.
 
 use super::Entry;
-use crate::error::{Kind, Result, in_file};
+use crate::error::{ErrorKind, Result, in_file};
 use crate::names::fold;
 use crate::relation::Relation;
-use crate::shape::words::{ENTITY_WORDS, Naming, naming, squashed};
+use crate::shape::vocabulary::{ENTITY_WORDS, Naming, naming, squashed};
 use crate::shape::{Grid, Keys, List, Profile, Roster, layout_of_links, read_labels};
 use crate::spec::{Layout, Pick, Source};
 use crate::table::{Expect, Table, whole};
@@ -138,7 +138,7 @@ fn similar_pairs(list: &List) -> Result<Option<Keys>> {
 fn list<'a>(table: &'a Table, entry: &mut Entry) -> Result<List<'a>> {
     let source = entry.source()?;
     let error = match List::find(table, &source, UNKNOWN) {
-        Err(error) if error.kind == Kind::Needs("columns") => error,
+        Err(error) if error.kind == ErrorKind::Needs("columns") => error,
         found => return found,
     };
     let columns = vec![Pick::Nth(0), Pick::Nth(1)];

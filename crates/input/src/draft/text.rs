@@ -3,7 +3,7 @@
 use super::types::Role;
 use super::{Draft, Entry};
 use crate::error::{Result, in_file, malformed};
-use crate::wording::printable;
+use crate::words::printable;
 use std::path::{Path, absolute};
 
 const OPENING: &str = "\
@@ -68,6 +68,13 @@ impl Writer<'_> {
     fn line(&mut self, line: &str) {
         self.draft.text += line;
         self.draft.text.push('\n');
+    }
+
+    fn leave_out(&mut self, entry: &Entry, reason: &str) {
+        let file = printable(&entry.path.to_string_lossy());
+        let warning = format!("{file}: left out: {reason}");
+        self.line(&format!("\n# {warning}"));
+        self.draft.warnings.push(warning);
     }
 
     /// A table for one file: a comment, the heading, the path under `key`, then `own` lines.
@@ -152,18 +159,12 @@ pub fn write(entries: &[Entry], types: &[String], k: usize, folder: &Path) -> Re
                 folds = Some(entry);
                 continue;
             }
-            Role::Folds | Role::Unused(_) => {
-                let reason = if let Role::Unused(reason) = &entry.role {
-                    reason
-                } else {
-                    "another file has the folds"
-                };
-                let warning = format!(
-                    "{}: left out: {reason}",
-                    printable(&entry.path.to_string_lossy())
-                );
-                writer.line(&format!("\n# {warning}"));
-                writer.draft.warnings.push(warning);
+            Role::Folds => {
+                writer.leave_out(entry, "another file has the folds");
+                continue;
+            }
+            Role::Unused(ref reason) => {
+                writer.leave_out(entry, reason);
                 continue;
             }
         };

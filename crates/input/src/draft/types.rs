@@ -6,7 +6,7 @@ use super::text::string;
 use crate::catalog::Catalog;
 use crate::names::{Matching, fold};
 use crate::shape::Keys;
-use crate::shape::words::ENTITY_WORDS;
+use crate::shape::vocabulary::ENTITY_WORDS;
 use std::path::Path;
 
 /// What a file is to the study. Numbers are places among the types.

@@ -3,15 +3,15 @@
 mod side;
 mod similarity;
 
-use crate::error::{InputError, Kind, Result};
+use crate::error::{ErrorKind, InputError, Result};
 use crate::spec::{Source, Spec};
-use crate::wording::counted;
+use crate::words::counted;
 use linkfold_study::{About, Dataset};
 
 fn refusal(source: &Source, cause: String) -> InputError {
     InputError {
         file: Some(source.path.clone()),
-        ..InputError::new(Kind::Leak, cause)
+        ..InputError::new(ErrorKind::Leak, cause)
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::Map;
 use crate::links::translate;
 use crate::names::fold;
-use linkfold_study::{Dataset, EntityType, SideRelation};
+use linkfold_study::{Dataset, EntityType, Pair, SideRelation};
 
 #[derive(Default)]
 pub struct Overlap {
@@ -40,9 +40,9 @@ fn overlap_as(side: &SideRelation, as_types: [EntityType; 2], dataset: &Dataset)
         .pairs()
         .iter()
         .filter_map(|&pair| translate(pair, &matches));
-    let turned = |pair: linkfold_study::Pair| match as_types[0] == EntityType::ROWS {
+    let turned = |pair: Pair| match as_types[0] == EntityType::ROWS {
         true => pair,
-        false => linkfold_study::Pair {
+        false => Pair {
             row: pair.column,
             column: pair.row,
         },

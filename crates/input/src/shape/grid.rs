@@ -8,7 +8,7 @@ use crate::limits::{ENTITIES, PAIRS};
 use crate::names::{is_blank, trim};
 use crate::spec::Source;
 use crate::table::{Cells, Separator, Table, value, whole};
-use crate::wording::{counted, quoted};
+use crate::words::{counted, quoted};
 use std::collections::BTreeSet;
 use std::ops::Range;
 

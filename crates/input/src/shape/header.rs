@@ -1,12 +1,12 @@
 //! Where a list of pairs starts: after any title lines, and after its header if it has one.
 
-use super::words::{Naming, is_heading, is_numbered_heading, naming, stem};
+use super::vocabulary::{Naming, is_heading, is_numbered_heading, naming, stem};
 use super::{PREAMBLE, filled, is_comment};
 use crate::error::{Result, malformed, needs};
 use crate::names::{fold, is_blank, trim};
 use crate::spec::{Pick, Source};
 use crate::table::{Cells, Separator, Table, is_missing, number, value};
-use crate::wording::listed;
+use crate::words::listed;
 
 pub struct Opening {
     /// The first row that is no title.

@@ -5,7 +5,7 @@ use crate::error::{Result, malformed};
 use crate::limits::ENTITIES;
 use crate::names::is_blank;
 use crate::table::{DATE_MARK, is_missing, is_spreadsheet_error, whole};
-use crate::wording::quoted;
+use crate::words::quoted;
 use std::hash::{Hash, Hasher};
 
 /// How one side of a file refers to its entities.

@@ -2,7 +2,7 @@
 
 use super::header::named_header;
 use super::profile::Profile;
-use super::words::is_total;
+use super::vocabulary::is_total;
 use super::{PREAMBLE, extent, is_comment};
 use crate::names::is_blank;
 use crate::spec::{Layout, Source};

@@ -3,13 +3,13 @@
 use super::header::{Opening, check_titles, headings, opening};
 use super::keys::{Keys, Spellings};
 use super::profile::Profile;
-use super::words::{Naming, heads_values, naming};
-use super::{data_rows, describe_framing, filled, is_comment, usual_width};
+use super::vocabulary::{Naming, heads_values, naming};
+use super::{data_rows, describe_framing, filled, is_comment, show_cell, usual_width};
 use crate::error::{InputError, Result, malformed, needs};
 use crate::names::{fold, is_blank, trim};
 use crate::spec::{Pick, Source};
 use crate::table::{Cells, Separator, Table};
-use crate::wording::{counted, listed, printable, quoted};
+use crate::words::{counted, listed, printable, quoted};
 use linkfold_study::suggestion;
 use std::ops::Range;
 
@@ -33,6 +33,19 @@ pub struct Walked {
     pub keys: [Keys; 2],
     /// The lines that lack one of their two names.
     pub incomplete: usize,
+}
+
+impl Walked {
+    /// The keys of a file in which every line must have both names.
+    pub fn complete(self) -> Result<[Keys; 2]> {
+        match self.incomplete {
+            0 => Ok(self.keys),
+            lines => Err(malformed(format!(
+                "a name is missing on {}",
+                counted(lines, "line")
+            ))),
+        }
+    }
 }
 
 impl<'a> List<'a> {
@@ -183,6 +196,12 @@ impl<'a> List<'a> {
             "" => format!("column {}", column + 1),
             heading => format!("column {}", quoted(heading)),
         }
+    }
+
+    /// An error about one cell of a line.
+    pub fn fault(&self, cells: &Cells, column: usize, is: &str) -> InputError {
+        let shown = show_cell(cells, column);
+        malformed(format!("{shown} in {} {is}", self.call(column)))
     }
 
     pub fn describe(&self, types: [&str; 2]) -> String {

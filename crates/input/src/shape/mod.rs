@@ -7,7 +7,7 @@ mod layout;
 mod list;
 mod profile;
 mod roster;
-pub mod words;
+pub mod vocabulary;
 
 pub use grid::Grid;
 pub use keys::Keys;
@@ -20,7 +20,7 @@ use crate::error::{Result, malformed};
 use crate::names::{fold, is_blank};
 use crate::spec::Pick;
 use crate::table::{Cells, Separator, Table, commonest};
-use crate::wording::{counted, quoted};
+use crate::words::{counted, quoted};
 use std::ops::Range;
 
 /// How many rows may precede a header.
@@ -34,7 +34,7 @@ fn data_rows(table: &Table, start: usize) -> Result<Range<usize>> {
     }
     let name = table.first_cell(last);
     let is_total = start < last
-        && words::is_total(&name)
+        && vocabulary::is_total(&name)
         && !Profile::of(table.cells(last).iter().skip(1).map(AsRef::as_ref)).has_words()
         && (start..last).all(|row| table.first_cell(row) != name);
     Ok(start..table.len() - usize::from(is_total))
@@ -51,7 +51,7 @@ fn describe_framing(table: &Table, titles: usize, rows: &Range<usize>) -> String
     titles.unwrap_or_default() + total
 }
 
-pub fn show_cell(cells: &Cells, nth: usize) -> String {
+fn show_cell(cells: &Cells, nth: usize) -> String {
     match cells.get(nth).filter(|cell| !is_blank(cell)) {
         Some(cell) => quoted(cell),
         None => "the empty cell".to_owned(),

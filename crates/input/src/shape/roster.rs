@@ -3,14 +3,14 @@
 use super::header::headings;
 use super::keys::check_name;
 use super::profile::Profile;
-use super::words::{Naming, is_heading, may_be_name, naming, stem};
+use super::vocabulary::{Naming, is_heading, may_be_name, naming, stem};
 use super::{extent, filled, pick_column};
 use crate::error::{Result, malformed, needs};
 use crate::limits::ENTITIES;
 use crate::names::is_blank;
 use crate::spec::{Pick, Source};
-use crate::table::{Cells, Expect, Table, number, whole};
-use crate::wording::{counted, listed, quoted};
+use crate::table::{Cells, Expect, Table, cell, number, whole};
+use crate::words::{counted, listed, quoted};
 use std::collections::BTreeSet;
 
 pub struct Roster {
@@ -62,7 +62,7 @@ impl<'a> Entries<'a> {
     }
 
     fn cells(&self, column: usize) -> impl Iterator<Item = &str> {
-        (self.rows.iter()).map(move |(_, cells)| cells.get(column).map_or("", |cell| cell))
+        (self.rows.iter()).map(move |(_, cells)| cell(cells, column))
     }
 
     fn names(&self, column: usize) -> Result<Vec<String>> {

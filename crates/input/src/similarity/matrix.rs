@@ -9,7 +9,7 @@ use crate::names::fold;
 use crate::shape::{Grid, Keys};
 use crate::spec::Source;
 use crate::table::is_missing;
-use crate::wording::quoted;
+use crate::words::quoted;
 use ndarray::Array2;
 
 /// The file's entities, and where its rows and columns lie among them.

@@ -10,7 +10,7 @@ use crate::ontology::Ontology;
 use crate::shape::{Grid, Keys, List, Roster, layout_of_similarity};
 use crate::spec::{Layout, SimilaritySpec, Source};
 use crate::table::{Expect, Table};
-use crate::wording::{counted, examples};
+use crate::words::{counted, examples};
 use linkfold_study::{EntityType, Supplied};
 use ndarray::Array2;
 

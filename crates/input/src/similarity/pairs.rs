@@ -4,12 +4,11 @@ use super::{Subjects, Values};
 use crate::catalog::common_base;
 use crate::error::{Result, malformed, needs};
 use crate::links::unmatched;
-use crate::relation::{cell, cell_fault};
-use crate::shape::words::heads_references;
+use crate::shape::vocabulary::heads_references;
 use crate::shape::{Keys, List};
 use crate::spec::Source;
-use crate::table::number;
-use crate::wording::{counted, quoted};
+use crate::table::{cell, number};
+use crate::words::quoted;
 use ndarray::Array2;
 
 fn value_column(list: &List, source: &Source) -> Result<usize> {
@@ -34,16 +33,12 @@ pub fn read(list: &List, source: &Source, Subjects { catalog, names }: Subjects)
     let column = value_column(list, source)?;
     let mut lines = Vec::with_capacity(list.table.len());
     let walked = list.walk(|places, cells| {
-        let fault = || cell_fault(list, cells, column, "is not a finite number");
+        let fault = || list.fault(cells, column, "is not a finite number");
         lines.push((places, number(cell(cells, column)).ok_or_else(fault)?));
         Ok(())
     })?;
-    if walked.incomplete > 0 {
-        let count = counted(walked.incomplete, "line");
-        return Err(malformed(format!("a name is missing on {count}")));
-    }
     // Both columns are of one type: matched together, they show the first index more often.
-    let [first, second] = &walked.keys;
+    let [first, second] = walked.complete()?;
     let keys = Keys::Spelt(first.names().chain(second.names()).collect());
     let [base, _] = common_base(source.index_from, [(catalog, &keys); 2])?;
     let found = catalog.match_all(&keys, base)?;

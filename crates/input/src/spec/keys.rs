@@ -1,7 +1,7 @@
 //! Typed access to a TOML table, with errors that name the line and suggest the nearest word.
 
 use crate::error::{InputError, Result, malformed};
-use crate::wording::{printable, quoted};
+use crate::words::{printable, quoted};
 use linkfold_study::suggestion;
 use serde_json::Value as Json;
 use toml::Spanned;

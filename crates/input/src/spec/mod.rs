@@ -9,7 +9,7 @@ pub use source::{Layout, Pick, Source};
 
 use crate::error::{Result, malformed};
 use crate::names::{Matching, fold, trim};
-use crate::wording::{printable, quoted};
+use crate::words::{printable, quoted};
 use keys::{Entry, Keys, Lines, object};
 use linkfold_study::{ModelSpec, Scheme, suggestion};
 use source::{FILE_KEYS, LINK_KEYS, PAIR_KEYS};

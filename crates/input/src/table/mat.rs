@@ -4,7 +4,7 @@ use super::array::{Element, arrange, checked_shape};
 use super::bytes::read_all;
 use crate::error::{InputError, Result, malformed, needs};
 use crate::limits::FILE_BYTES;
-use crate::wording::{listed, quoted};
+use crate::words::{listed, quoted};
 use flate2::read::ZlibDecoder;
 use ndarray::Array2;
 use std::io::Read;

@@ -24,6 +24,12 @@ use std::borrow::Cow;
 
 pub type Cells<'a> = Vec<Cow<'a, str>>;
 
+/// Empty beyond the end of the row.
+#[inline]
+pub fn cell<'a>(cells: &'a Cells, column: usize) -> &'a str {
+    cells.get(column).map_or("", |cell| cell)
+}
+
 /// What the study takes the file for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Expect {
@@ -65,19 +71,7 @@ impl Table {
         } else {
             refuse_other_formats(&bytes)?;
             let text = decode(bytes, source.encoding)?;
-            // Excel's way to state a separator.
-            let announced = match text.as_bytes() {
-                &[
-                    b's',
-                    b'e',
-                    b'p',
-                    b'=',
-                    byte @ (b',' | b';' | b'\t' | b'|'),
-                    b'\r' | b'\n',
-                    ..,
-                ] => Some(Separator::Byte(byte)),
-                _ => None,
-            };
+            let announced = announced_separator(&text);
             let skip = skip.max(usize::from(announced.is_some()));
             let separator = match source.separator.or(announced) {
                 Some(stated) => stated,
@@ -232,6 +226,14 @@ impl Body {
             }
             Self::Numbers(array) => Row::Numbers(array.row(row)),
         }
+    }
+}
+
+/// Excel's way to state a separator: a first line such as `sep=;`.
+fn announced_separator(text: &str) -> Option<Separator> {
+    match *text.strip_prefix("sep=")?.as_bytes() {
+        [byte @ (b',' | b';' | b'\t' | b'|'), b'\r' | b'\n', ..] => Some(Separator::Byte(byte)),
+        _ => None,
     }
 }
 

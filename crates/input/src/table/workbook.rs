@@ -5,7 +5,7 @@ use crate::error::{InputError, Result, malformed, needs};
 use crate::limits::FILE_BYTES;
 use crate::names::fold;
 use crate::spec::Pick;
-use crate::wording::{listed, printable, quoted};
+use crate::words::{listed, printable, quoted};
 use calamine::{Data, Dimensions, Reader, SheetType, SheetVisible, Sheets};
 use std::collections::BTreeMap;
 use std::io::Cursor;

@@ -1,5 +1,5 @@
 use crate::*;
-use linkfold_input::Kind;
+use linkfold_input::ErrorKind;
 use ndarray::Array2;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -184,7 +184,7 @@ fn leaky_similarities_lets_it_through_as_derived_from_links() {
             .err()
             .unwrap()
             .kind,
-        Kind::Leak
+        ErrorKind::Leak
     );
     let study = read(
         &links,
