@@ -48,7 +48,17 @@ pub fn choices(entry: &Entry) -> Vec<(FoldId, usize)> {
         .collect()
 }
 
-/// Such as `beta = 0.1, fusion = "matrix"`.
+/// The setting that tuning chose, in words. Results keep the choice and not the inner fits, so a
+/// choice of the first setting cannot be told from a tie.
+pub fn describe_choice(options: &[Parameters], option: usize) -> String {
+    let tie = match option {
+        0 => " (the first setting, which is also taken if all tie)",
+        _ => "",
+    };
+    describe(&options[option]) + tie
+}
+
+/// Such as `beta = 0.1, fusion = "product"`.
 pub fn describe(parameters: &Parameters) -> String {
     let pairs = parameters
         .iter()

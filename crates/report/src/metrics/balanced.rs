@@ -1,6 +1,6 @@
 //! Metrics against the balanced sample of candidates.
 
-use super::precision::{self, Entry};
+use super::precision::{self, RankedLink};
 use super::{Metric, Ranks, Term};
 use linkfold_study::Pool;
 use serde::Serialize;
@@ -31,7 +31,7 @@ pub fn terms(ranks: &Ranks, metric: Metric) -> Vec<Term> {
                 weight: 1.0 / links as f64,
                 ..Term::of_auc(pool.auc())
             };
-            list.push(Entry {
+            list.push(RankedLink {
                 level,
                 false_alarms: before as f64,
                 candidates: sample.len() as f64,

@@ -48,9 +48,9 @@ pub fn precision_recall(ranks: &Ranks) -> Curve {
         lists += f64::from(!list.is_empty());
         // Point s stands for the recall (s + ½) / STEPS.
         let point = |hits: usize| (2 * hits * STEPS + list.len()) / (2 * list.len());
-        for (hits, entry) in list.iter().enumerate() {
-            changes[point(hits)] += terms[entry.slot].value;
-            changes[point(hits + 1)] -= terms[entry.slot].value;
+        for (hits, link) in list.iter().enumerate() {
+            changes[point(hits)] += terms[link.slot].value;
+            changes[point(hits + 1)] -= terms[link.slot].value;
         }
     });
     if lists == 0.0 {

@@ -4,7 +4,7 @@ use super::{Ranks, Term};
 
 /// A link in a ranked list.
 #[derive(Clone, Copy)]
-pub struct Entry {
+pub struct RankedLink {
     /// Higher is better, and equal levels tie.
     pub level: f64,
     /// The candidates that count as ranked before the link.
@@ -14,9 +14,9 @@ pub struct Entry {
     pub slot: usize,
 }
 
-/// Sorts a list, best first, and gives each entry the value TP / (TP + FP), TP being the links at
+/// Sorts a list, best first, and gives each link the value TP / (TP + FP), TP being the links at
 /// its level or above. The list weighs 1.
-pub fn fill(list: &mut [Entry], terms: &mut [Term]) {
+pub fn fill(list: &mut [RankedLink], terms: &mut [Term]) {
     list.sort_unstable_by(|a, b| b.level.total_cmp(&a.level).then(a.slot.cmp(&b.slot)));
     let weight = 1.0 / list.len() as f64;
     let (mut hits, mut lift) = (list.len() as f64, 0.0);
@@ -25,12 +25,12 @@ pub fn fill(list: &mut [Entry], terms: &mut [Term]) {
         // ∂/∂TP = FP / (TP + FP)², and ∂/∂FP = −TP / (TP + FP)².
         let gain = tie[0].false_alarms / (called * called);
         lift += gain * tie.len() as f64;
-        for entry in tie {
-            terms[entry.slot] = Term {
+        for link in tie {
+            terms[link.slot] = Term {
                 weight,
                 value: hits / called,
                 lift: lift - gain,
-                slope: entry.candidates * hits / (called * called),
+                slope: link.candidates * hits / (called * called),
             };
         }
         hits -= tie.len() as f64;
@@ -44,7 +44,7 @@ pub fn terms(ranks: &Ranks) -> Vec<Term> {
 
 /// Shows `each` every list, best link first, with the terms so far. Leave-one-out pools its folds
 /// by rank, with FP = r − 1.
-pub fn visit(ranks: &Ranks, mut each: impl FnMut(&[Entry], &[Term])) -> Vec<Term> {
+pub fn visit(ranks: &Ranks, mut each: impl FnMut(&[RankedLink], &[Term])) -> Vec<Term> {
     let (mut terms, mut list) = (Vec::with_capacity(ranks.links()), Vec::new());
     for folds in ranks.lists() {
         list.clear();
@@ -58,7 +58,7 @@ pub fn visit(ranks: &Ranks, mut each: impl FnMut(&[Entry], &[Term])) -> Vec<Term
                     (fold.level(placement.score), before)
                 };
                 if pool.candidates > 0 {
-                    list.push(Entry {
+                    list.push(RankedLink {
                         level,
                         false_alarms,
                         candidates: pool.candidates.into(),

@@ -1,11 +1,11 @@
 //! The case-study tables of a prediction, and what they mean.
 
-use super::{Predictions, chosen};
+use super::Predictions;
 use crate::analysis::tuning;
 use crate::document::{Block, Cell, Document, Section, Table};
 use crate::words::{self, agreeing, list};
 use crate::{naming, trust};
-use linkfold_study::{Axis, Entity, PlannedModel, Prediction, ScoredPair};
+use linkfold_study::{Axis, Choice, Entity, PlannedModel, Prediction, ScoredPair};
 
 /// A row of a table: a pair in one model's list.
 struct Listed<'a> {
@@ -153,9 +153,11 @@ impl<'a> Predictions<'a> {
                 own.top,
             ));
         }
-        let chosen = chosen(model, prediction).filter(|parameters| !parameters.is_empty());
-        findings
-            .extend(chosen.map(|c| format!("Tuning chose {} for {name}.", tuning::describe(&c))));
+        let options = tuning::options(model);
+        if let Some(Choice(option)) = prediction.choice.filter(|_| options.len() > 1) {
+            let setting = tuning::describe_choice(&options, option as usize);
+            findings.push(format!("Tuning chose {setting} for {name}."));
+        }
         findings
     }
 

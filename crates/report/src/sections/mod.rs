@@ -19,14 +19,13 @@ use crate::metrics::Metric;
 use crate::naming;
 
 pub fn describe(document: &mut Document, field: &Field, audit: Option<&Audit>) {
+    document.brief.push(overview::brief(field));
     if field.best().is_none() {
         let nothing = "No held-out link has been ranked, so there are no metrics.";
-        document.brief.push(overview::brief(field));
         document.caveats.push(nothing.to_owned());
         let blocks = [Block::Table(overview::table(field))];
         return document.sections.push(Section::new("Comparison", blocks));
     }
-    document.brief.push(overview::brief(field));
     document.findings = findings::verdicts(field);
     document.findings.extend(findings::about_the_folds(field));
     document.sections.push(overview::section(field));

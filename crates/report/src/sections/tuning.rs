@@ -1,6 +1,6 @@
 //! What each fold's tuning chose, and how a sweep's results vary with its parameters.
 
-use crate::analysis::tuning::{choices, describe, options, picked, varying};
+use crate::analysis::tuning::{choices, describe, describe_choice, options, picked, varying};
 use crate::analysis::{Entry, Field};
 use crate::document::{Block, Cell, Section, Table};
 use crate::figure::lines::{Chart, Line};
@@ -32,7 +32,7 @@ pub fn findings(field: &Field) -> Vec<String> {
                 tuning.folds,
                 words::number(times),
                 words::count(counts.iter().sum(), "fold"),
-                describe(&options[most]),
+                describe_choice(&options, most),
             )
         })
     };

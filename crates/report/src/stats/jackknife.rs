@@ -18,12 +18,12 @@ const PAIRED_LINK_OVERLAP: f64 = 1.0;
 const AUPR_LINK_OVERLAP: f64 = 3.5;
 
 /// A standard error and its degrees of freedom.
-struct Error {
+struct StandardError {
     size: f64,
     freedom: f64,
 }
 
-impl Error {
+impl StandardError {
     /// From V_links with its factor, and each side's V and degrees of freedom.
     fn new(links: f64, overlap: f64, sides: &[(f64, f64)]) -> Self {
         let entities: f64 = sides.iter().map(|side| side.0 - links).sum();
@@ -75,7 +75,7 @@ impl Influence {
         };
         let sides: Vec<_> = axes.iter().map(side).collect::<Option<_>>()?;
         let links = sum_of_squares(self.links.iter().copied());
-        let mut error = Error::new(links, self.overlap(LINK_OVERLAP), &sides);
+        let mut error = StandardError::new(links, self.overlap(LINK_OVERLAP), &sides);
         error.size = libm::hypot(error.size, self.sampling.sqrt());
         wilson(self.value, error.reach())
     }
@@ -83,7 +83,7 @@ impl Influence {
     pub fn minus(&self, other: &Self) -> Difference {
         let value = self.value - other.value;
         let error = self.error_of_difference(other);
-        let reach = error.as_ref().map(Error::reach);
+        let reach = error.as_ref().map(StandardError::reach);
         let interval = reach.map(|reach| [(value - reach).max(-1.0), (value + reach).min(1.0)]);
         // Rounding error is no evidence, however small the standard error.
         let p = error.map(|e| student::two_sided_p(value / e.size.max(1e-12), e.freedom));
@@ -100,7 +100,7 @@ impl Influence {
         }
     }
 
-    fn error_of_difference(&self, other: &Self) -> Option<Error> {
+    fn error_of_difference(&self, other: &Self) -> Option<StandardError> {
         let squares = |a: &[f64], b: &[f64]| sum_of_squares(a.iter().zip(b).map(|(a, b)| a - b));
         let side = |side: usize| {
             let (own, others) = (self.sides[side].as_ref()?, other.sides[side].as_ref()?);
@@ -108,6 +108,6 @@ impl Influence {
         };
         let overlap = self.overlap(PAIRED_LINK_OVERLAP);
         let links = squares(&self.links, &other.links);
-        Some(Error::new(links, overlap, &[side(0)?, side(1)?]))
+        Some(StandardError::new(links, overlap, &[side(0)?, side(1)?]))
     }
 }

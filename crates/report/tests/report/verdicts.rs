@@ -1,7 +1,7 @@
 //! Which metric leads, which differences are called clear, and what the sentences say of them.
 
 use crate::support::*;
-use linkfold_study::{Scheme, Training};
+use linkfold_study::{Goal, Scheme, Training};
 use ndarray::Array2;
 use serde_json::{Value, json};
 
@@ -175,10 +175,24 @@ fn tuning_shows_each_folds_choice_and_a_sweeps_best_row_is_called_optimistic() {
     let chosen = written.records("tables/tuning.csv");
     let chosen = Vec::from_iter(chosen.iter().map(|fold| &fold["Chosen"]));
     assert_eq!(chosen, ["sign = 1", "sign = -1", "sign = 1"]);
-    assert_says(&written.text, "2 of 3 folds chose sign = 1");
+    assert_says(&written.text, "2 of 3 folds chose sign = 1.");
     assert_says(
         &written.text,
         "The best row of a sweep (lrls) is optimistic",
     );
     assert_says(&written.read("figures/sweep-1.svg"), ">eta<");
+}
+
+#[test]
+fn a_choice_that_a_tie_may_have_made_says_so() {
+    let models = json!([{"kind": "external", "name": "flat", "tune": {"sign": [-1, 1]}}]);
+    let mut setup = Setup::new(grouped(), Scheme::KFold { k: 3 }, models);
+    for goal in [Goal::Evaluate, prediction_of(2)] {
+        setup.goal = goal;
+        let results = setup.run_with(&|_, training, _| Array2::ones(training.links().shape()));
+        assert_says(
+            &Written::new(&results).text,
+            "chose sign = -1 (the first setting, which is also taken if all tie)",
+        );
+    }
 }
