@@ -1,6 +1,7 @@
 //! The formula models against published values and their NumPy statements.
 
-use crate::support::{Scratch, model, repository, shared};
+use crate::study::{data, figure};
+use crate::support::{Scratch, repository};
 use linkfold_models::{Context, Kind, Unwatched, build};
 use linkfold_study::synthetic::Network;
 use linkfold_study::{EntityType, Seed, Supplied, Training};
@@ -11,10 +12,6 @@ use std::{fs::File, process::Command, sync::Arc};
 
 /// `auc`, `auc_local`, `auc_local_mean` and `auc_warm`, then `auc` with leaky similarities.
 type Figures = (&'static str, [f64; 4], f64);
-
-fn data(file: &str) -> Value {
-    json!(shared(&format!("data/{file}")))
-}
 
 fn reproduces_on_hmdad(similarity: &str, figures: &[Figures]) {
     let scratch = Scratch::new();
@@ -36,7 +33,7 @@ fn reproduces_on_hmdad(similarity: &str, figures: &[Figures]) {
         let metrics = ["auc", "auc_local", "auc_local_mean", "auc_warm"];
         let checks = (metrics.into_iter().zip(values)).map(|check| (&plain, check));
         for (summary, (metric, expected)) in checks.chain([(&leaky, ("auc", leaky_auc))]) {
-            let got = model(summary, kind)[metric].as_f64().unwrap();
+            let got = figure(summary, kind, metric);
             let is_close = (got - expected).abs() <= 0.0005;
             assert!(is_close, "{metric} of {kind} is {got}, not {expected}");
         }
@@ -82,7 +79,7 @@ fn nrlmf_reaches_its_reference_auc_on_the_yamanishi_sets() {
             model = [{{ kind = 'nrlmf' }}]"
         );
         let summary = Scratch::new().run("out", &study);
-        let auc = model(&summary, "nrlmf")["auc"].as_f64().unwrap();
+        let auc = figure(&summary, "nrlmf", "auc");
         assert!((auc - expected).abs() <= 0.015, "{set}: {auc}");
     }
 }

@@ -1,6 +1,7 @@
 //! Files as their authors ship them, against the answers in `raw/SOURCE.md`.
 
-use crate::support::{Scratch, model, shared};
+use crate::study::figure;
+use crate::support::{Scratch, shared};
 use linkfold_input::read_study;
 use serde_json::{Value, json};
 use std::fs;
@@ -42,11 +43,11 @@ const KATZ: &str = "[validation]\nscheme = 'leave-one-out'\n[[model]]\nkind = 'k
 fn katz(tables: &str, metric: &str) -> f64 {
     let summary = Scratch::new().run("out", &study(&format!("{tables}{KATZ}")));
     assert_eq!(counts(&summary["dataset"]), json!([292, 39, 450]));
-    model(&summary, "katz")[metric].as_f64().unwrap()
+    figure(&summary, "katz", metric)
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs the public data"]
 fn every_complete_shape_of_hmdad_gives_the_published_auc() {
     for tables in [
         hmdad("hmdad_download/HMDAD.txt", ""),
@@ -62,7 +63,7 @@ fn every_complete_shape_of_hmdad_gives_the_published_auc() {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs the public data"]
 fn the_symptom_pairs_give_the_published_local_auc() {
     for (tables, file) in [
         (
@@ -82,7 +83,7 @@ fn the_symptom_pairs_give_the_published_local_auc() {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs the public data"]
 fn every_other_raw_file_gives_its_counts() {
     let mirna = "'mirna', 'disease'";
     let lists = "[entities]
@@ -122,7 +123,7 @@ fn every_other_raw_file_gives_its_counts() {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs the public data"]
 fn the_three_lncrna_matrices_load_as_they_are() {
     let matrices = target("lncrna_fu_csv/lnc_di.csv", "'lncrna', 'disease'", "")
         + "[[links]]\nfile = 'RAW/lncrna_fu_csv/mi_di.csv'\nbetween = ['mirna', 'disease']
@@ -143,7 +144,7 @@ fn the_three_lncrna_matrices_load_as_they_are() {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs the public data"]
 fn the_pickle_and_the_unstated_encoding_are_refused() {
     let scratch = Scratch::new();
     for (file, cause) in [
@@ -156,7 +157,7 @@ fn the_pickle_and_the_unstated_encoding_are_refused() {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs the public data"]
 fn init_writes_a_study_with_the_right_links_for_each_raw_folder() {
     for (folder, links) in [
         ("hmdad_download", 450),
@@ -193,7 +194,7 @@ fn init_writes_a_study_with_the_right_links_for_each_raw_folder() {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs the public data"]
 fn the_ontology_reproduces_the_semantic_similarity() {
     let scratch = Scratch::new();
     for set in ["lncrna_fu", "lncrna_zhou"] {
@@ -218,7 +219,7 @@ fn the_ontology_reproduces_the_semantic_similarity() {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs the public data"]
 fn no_published_similarity_is_taken_for_a_leak() {
     let yamanishi = ["drug_chemical", "target_sequence"];
     for (set, links, similarities) in [
@@ -260,7 +261,7 @@ fn no_published_similarity_is_taken_for_a_leak() {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs the public data"]
 fn the_authors_folds_hold_out_every_link_once() {
     let scratch = Scratch::new();
     scratch.write("study.toml", study(

@@ -7,4 +7,5 @@ pub mod support;
 mod formula;
 mod input;
 mod report;
+mod study;
 mod trees;

@@ -1,7 +1,8 @@
 //! The audit and the metrics on public data.
 
-use crate::support::{Scratch, model, shared};
-use serde_json::{Value, json};
+use crate::study::data;
+use crate::support::{Scratch, model};
+use serde_json::Value;
 
 fn audit(study: &str) -> (Value, String) {
     let scratch = Scratch::new();
@@ -19,7 +20,7 @@ fn the_audit_of_hmdad_gives_the_reference_values_and_explains_them() {
         target = {{ file = {}, between = ['microbe', 'disease'] }}
         validation = {{ scheme = 'leave-one-out' }}
         model = [{{ kind = 'katz' }}, {{ kind = 'lrls' }}, {{ kind = 'bi-random-walk' }}]",
-        json!(shared("data/hmdad/microbe_disease.tsv"))
+        data("hmdad/microbe_disease.tsv")
     ));
     let expected = [
         ("degree", "/audit/leaky/auc", 0.8696),
@@ -57,7 +58,7 @@ fn the_audit_of_hmdad_gives_the_reference_values_and_explains_them() {
 #[test]
 #[ignore = "needs the public data"]
 fn the_audit_of_lncrna_fu_finds_the_links_that_the_ontology_implies() {
-    let file = |name: &str| json!(shared(&format!("data/lncrna_fu/{name}")));
+    let file = |name: &str| data(&format!("lncrna_fu/{name}"));
     let (summary, text) = audit(&format!(
         "seed = 1
         target = {{ file = {}, between = ['lncrna', 'disease'] }}

@@ -1,25 +1,13 @@
 //! The tree models on public data.
 
-use crate::support::{Background, Scratch, model, shared};
-use serde_json::{Value, json};
+use crate::study::{figure, table};
+use crate::support::{Background, Scratch};
 use std::process::Command;
 
 /// Runs a command, and prints the most kilobytes that it held.
 const PEAK_MEMORY: &str = "import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)";
-
-/// A study's line for a file of the public data, with its other keys.
-fn table(file: &str, keys: &str) -> String {
-    format!(
-        "{{ file = {}, {keys} }}",
-        json!(shared(&format!("data/{file}")))
-    )
-}
-
-fn figure(summary: &Value, name: &str, metric: &str) -> f64 {
-    model(summary, name)[metric].as_f64().unwrap()
-}
 
 #[test]
 #[ignore = "needs the public data"]
