@@ -1,6 +1,6 @@
 //! A similarity as a full matrix or as a triangle.
 
-use super::{Subjects, Values};
+use super::{Subjects, Values, symmetry::symmetrise};
 use crate::Map;
 use crate::error::{InputError, Result, malformed};
 use crate::limits::SIMILAR_ENTITIES;
@@ -10,7 +10,8 @@ use crate::shape::{Grid, Keys};
 use crate::spec::Source;
 use crate::table::is_missing;
 use crate::words::quoted;
-use ndarray::Array2;
+use ndarray::{Array2, Zip};
+use rayon::prelude::*;
 
 /// The file's entities, and where its rows and columns lie among them.
 struct Frame {
@@ -154,30 +155,45 @@ fn fill(grid: &Grid, frame: &Frame) -> Result<(Array2<f64>, bool)> {
     if has_gaps {
         matrix.fill(f64::NAN);
     }
-    for (row, &place) in grid.rows.clone().zip(&frame.rows) {
-        let values = grid.values(row, &mut buffer)?;
-        let own = &mut matrix[place * count + frame.first_column..][..grid.width];
-        if values.len() < grid.width {
-            has_gaps = true;
-            own.fill(f64::NAN);
-        }
-        let indent = if is_flush_right {
-            grid.width - values.len()
-        } else {
-            0
-        };
-        own[indent..][..values.len()].copy_from_slice(values);
-        if values.iter().fold(false, |any, value| any | value.is_nan()) {
-            has_gaps = true;
-            let cells = grid.cells(row);
-            let is_text = |&nth: &usize| values[nth].is_nan() && !is_missing(&cells[nth]);
-            if let Some(nth) = (0..values.len()).find(is_text) {
-                return Err(grid.fault(row, nth, "is not a finite number"));
-            }
-        }
+    let mut places = Vec::from_iter(matrix.chunks_mut(count).map(Some));
+    let own = |&place: &usize| places[place].take().expect("no two rows share a place");
+    let rows = Vec::from_iter(frame.rows.iter().map(own));
+    let filled =
+        (grid.rows.clone().into_par_iter().zip(rows)).map_init(Vec::new, |buffer, (row, own)| {
+            let own = &mut own[frame.first_column..][..grid.width];
+            fill_row(grid, row, grid.values(row, buffer)?, own, is_flush_right)
+        });
+    // In order, so that the error is that of the first bad line.
+    for has_gap in filled.collect::<Vec<_>>() {
+        has_gaps |= has_gap?;
     }
     let matrix = Array2::from_shape_vec((count, count), matrix).expect("it has count² values");
     Ok((matrix, has_gaps))
+}
+
+/// Returns whether the row has a gap.
+fn fill_row(
+    grid: &Grid,
+    row: usize,
+    values: &[f64],
+    own: &mut [f64],
+    is_flush_right: bool,
+) -> Result<bool> {
+    let lacking = own.len() - values.len();
+    if lacking > 0 {
+        own.fill(f64::NAN);
+    }
+    let indent = if is_flush_right { lacking } else { 0 };
+    own[indent..][..values.len()].copy_from_slice(values);
+    if !values.iter().fold(false, |any, value| any | value.is_nan()) {
+        return Ok(lacking > 0);
+    }
+    let cells = grid.cells(row);
+    let is_text = |&nth: &usize| values[nth].is_nan() && !is_missing(&cells[nth]);
+    match (0..values.len()).find(is_text) {
+        Some(nth) => Err(grid.fault(row, nth, "is not a finite number")),
+        None => Ok(true),
+    }
 }
 
 /// Accepts gaps only if they leave a triangle, or lie all along the diagonal. Returns whether
@@ -232,35 +248,6 @@ fn clear_zero_triangle(values: &mut Array2<f64>) -> bool {
     below != above
 }
 
-/// A pair takes the mean of its two values, its only value, or 0; a gap in the diagonal takes 1.
-pub fn symmetrise(values: &mut Array2<f64>) {
-    const TILE: usize = 32;
-    let count = values.nrows();
-    values
-        .diag_mut()
-        .mapv_inplace(|value| if value.is_nan() { 1.0 } else { value });
-    let values = values
-        .as_slice_mut()
-        .expect("the matrix is in standard order");
-    for top in (0..count).step_by(TILE) {
-        for left in (top..count).step_by(TILE) {
-            for a in top..count.min(top + TILE) {
-                for b in left.max(a)..count.min(left + TILE) {
-                    let (there, back) = (values[a * count + b], values[b * count + a]);
-                    let value = match (there.is_nan(), back.is_nan()) {
-                        (false, false) => there.midpoint(back),
-                        (false, true) => there,
-                        (true, false) => back,
-                        (true, true) => 0.0,
-                    };
-                    // Adding 0 turns −0 into 0, so that the data set's hash does not tell them apart.
-                    (values[a * count + b], values[b * count + a]) = (value + 0.0, value + 0.0);
-                }
-            }
-        }
-    }
-}
-
 /// Each entity's place in the file, and the entities that have several.
 fn choose_rows(
     keys: &Keys,
@@ -295,13 +282,15 @@ fn select(values: Array2<f64>, places: &[Option<usize>]) -> Array2<f64> {
         return values;
     }
     let mut selected = Array2::zeros((places.len(), places.len()));
-    for (mut own, place) in selected.rows_mut().into_iter().zip(places) {
-        let Some(row) = place.map(|place| values.row(place)) else {
-            continue;
-        };
-        for (value, place) in own.iter_mut().zip(places) {
-            *value = place.map_or(0.0, |place| row[place]);
-        }
-    }
+    let rows = Vec::from_iter(selected.rows_mut());
+    rows.into_par_iter()
+        .zip(places)
+        .for_each(|(mut own, place)| {
+            if let Some(row) = place.map(|place| values.row(place)) {
+                Zip::from(&mut own).and(places).for_each(|value, place| {
+                    *value = place.map_or(0.0, |place| row[place]);
+                });
+            }
+        });
     selected
 }

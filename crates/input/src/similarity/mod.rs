@@ -2,6 +2,7 @@
 
 mod matrix;
 mod pairs;
+mod symmetry;
 
 use crate::catalog::Catalog;
 use crate::error::{Result, in_file};

@@ -56,7 +56,7 @@ pub fn read(list: &List, source: &Source, Subjects { catalog, names }: Subjects)
             return Err(malformed(cause));
         }
     }
-    super::matrix::symmetrise(&mut values);
+    super::symmetry::symmetrise(&mut values);
     let mut covered = vec![false; count];
     found
         .iter()
