@@ -2,6 +2,13 @@
 
 use crate::flushing_denormals;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::thread;
+use std::time::{Duration, Instant};
+
+/// How long a thread waits awake for the others, or for more work. A training step shares work
+/// several times in a few milliseconds, and sleeping in between left cores idle 15% of the time.
+const VIGIL: Duration = Duration::from_millis(3);
 
 /// Calls `work` on every chunk, on this thread and up to `threads - 1` pooled ones, all flushing
 /// denormals. The results are in the order of the chunks.
@@ -32,12 +39,27 @@ where
 }
 
 fn on_threads(threads: usize, drain: &(dyn Fn() + Sync)) {
+    let helping = AtomicUsize::new(threads.saturating_sub(1));
     rayon::in_place_scope(|scope| {
         for _ in 1..threads {
-            scope.spawn(|_| flushing_denormals(drain));
+            scope.spawn(|_| {
+                flushing_denormals(drain);
+                helping.fetch_sub(1, Relaxed);
+                rayon::spawn(|| {
+                    stay_awake_until(|| rayon::yield_now() != Some(rayon::Yield::Idle))
+                });
+            });
         }
         flushing_denormals(drain);
+        stay_awake_until(|| helping.load(Relaxed) == 0);
     });
+}
+
+fn stay_awake_until(is_over: impl Fn() -> bool) {
+    let started = Instant::now();
+    while !is_over() && started.elapsed() < VIGIL {
+        thread::yield_now();
+    }
 }
 
 #[cfg(test)]
