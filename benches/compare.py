@@ -12,6 +12,7 @@ from measure import markdown
 
 GROUPS = {
     "ldagm": models.ldagm,
+    "threads": models.ldagm_threads,
     "reference": models.against_reference,
     "statements": models.against_statements,
     "small-tasks": running.small_tasks,

@@ -81,18 +81,23 @@ def against_statements() -> Iterator[Row]:
         yield ratio_row(f"`{kind}` fold, {HMDD2.name}", "NumPy", peer.json(), ours, 1)
 
 
+def ldagm_fold(variant: str) -> str:
+    validation = "[validation]\nscheme = 'k-fold'\nk = 5\nlimit = 1\n"
+    return f"{data_of('lncrna_fu')}{validation}[[model]]\nkind = 'ldagm'\nvariant = '{variant}'"
+
+
 def ldagm() -> Iterator[Row]:
     """Whole commands, with every candidate scored."""
     script = SHARED / "peers/ldagm_torch.py"
     command = [sys.executable, script, "--data", DATA / "lncrna_fu", "--anneal", "--all-candidates"]
-    study = data_of("lncrna_fu") + "[validation]\nscheme = 'k-fold'\nk = 5\nlimit = 1\n"
     for variant, rate, target in ("released", "1e-2", 4), ("paper", "1e-3", 1.3):
         work = f"`ldagm` fold, `lncrna_fu`, `{variant}`"
-        model = f"[[model]]\nkind = 'ldagm'\nvariant = '{variant}'"
         peer = timed([*command, "--variant", variant, "--lr", rate]).json()["seconds"]["total"]
-        one = run_study(study + model)
-        yield ratio_row(work, "PyTorch", peer, one.seconds, target)
-        if variant == "released":
-            two = run_study(study + model, cores=2)
-            yield ratio_row(f"{work}, two threads", "one thread", one.seconds, two.seconds, 1.7)
-            yield Row(f"{work}, peak memory", f"{one.megabytes:.0f} MB", "under 300 MB")
+        yield ratio_row(work, "PyTorch", peer, run_study(ldagm_fold(variant)).seconds, target)
+
+
+def ldagm_threads() -> Iterator[Row]:
+    one, two = (run_study(ldagm_fold("released"), cores) for cores in (1, 2))
+    work = "`ldagm` fold, `lncrna_fu`"
+    yield ratio_row(f"{work}, two threads", "one thread", one.seconds, two.seconds, 1.7)
+    yield Row(f"{work}, peak memory", f"{one.megabytes:.0f} MB", "under 300 MB")

@@ -1,4 +1,7 @@
-"""`linkfold check`, as a whole process, beside `read_csv` in a pandas that is already imported."""
+"""`linkfold check`, as a whole process, beside `read_csv` in a pandas that is already imported.
+
+Both may use two cores.
+"""
 
 import timeit
 from collections.abc import Iterator
@@ -36,7 +39,7 @@ def against_pandas() -> Iterator[Row]:
         folder = Path(name)
 
         def compare(what: str, file: Path, study: str = TARGET, tries: int = 2) -> Row:
-            ours = fastest([LINKFOLD, "check", write_study(folder, study.format(file))], tries)
+            ours = fastest([LINKFOLD, "check", write_study(folder, study.format(file))], tries, 2)
             peer = timeit.repeat(lambda: pd.read_csv(file, sep="\t"), number=1, repeat=tries)
             return ratio_row(f"`check`, {what}", "pandas", min(peer), ours.seconds, 2)
 

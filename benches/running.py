@@ -38,9 +38,9 @@ def small_tasks() -> Iterator[Row]:
 def two_workers() -> Iterator[Row]:
     """Each worker is a process of its own, and shares the cores with the coordinator."""
 
-    def seconds(workers: int) -> float:
+    def seconds(text: str, workers: int) -> float:
         with scratch() as folder:
-            study = write_study(Path(folder), HMDAD.study("kind = 'boosted-trees'", 2250))
+            study = write_study(Path(folder), text)
             script = """
                 "$0" run "$1" --out "$2" --jobs 0 --listen 127.0.0.1:0 & run=$!
                 until [ -e "$2/access.json" ]; do sleep 0.005; done
@@ -49,8 +49,10 @@ def two_workers() -> Iterator[Row]:
             command = ["sh", "-c", script, LINKFOLD, study, Path(folder) / "out"]
             return timed([*command, workers], cores=2).seconds
 
-    work = "`boosted-trees` leave-one-out, HMDAD, 5 repeats, two workers"
-    yield ratio_row(work, "one worker", seconds(1), seconds(2), 1.9)
+    for data, folds in (HMDAD, 2250), (HMDD2, 60):
+        text = data.study("kind = 'boosted-trees'", folds)
+        work = f"{folds:,} `boosted-trees` folds, {data.name}, two workers"
+        yield ratio_row(work, "one worker", seconds(text, 1), seconds(text, 2), 1.9)
 
 
 def memory() -> Iterator[Row]:
