@@ -16,6 +16,7 @@ SHARED = REPOSITORY.parent / "shared"
 DATA = SHARED / "data"
 STUDIES = REPOSITORY / "benches" / "studies"
 LINKFOLD = Path(os.environ.get("LINKFOLD", REPOSITORY / "target" / "release" / "linkfold"))
+CORES = sorted(os.sched_getaffinity(0))
 
 Command = Sequence[object]
 
@@ -23,8 +24,13 @@ Command = Sequence[object]
 @dataclass(frozen=True)
 class Timed:
     seconds: float
-    megabytes: float
     stdout: str
+    stderr: str
+
+    @property
+    def megabytes(self) -> float:
+        """The peak memory of a run, as GNU time printed it."""
+        return int(self.stderr.splitlines()[-1]) * 1024 / 1e6
 
     def json(self) -> Any:
         return json.loads(self.stdout)
@@ -32,24 +38,16 @@ class Timed:
 
 def timed(command: Command, cores: int = 1) -> Timed:
     """Runs a command, and all that it starts, on that many cores."""
-    allowed = sorted(os.sched_getaffinity(0))[-cores:]
     limits = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
     paths = os.pathsep.join(str(REPOSITORY / folder) for folder in ("python", "tests/public"))
-    with tempfile.TemporaryFile("w+") as stdout, tempfile.TemporaryFile("w+") as stderr:
-        started = time.perf_counter()
-        process = subprocess.Popen(
-            ["taskset", "--cpu-list", ",".join(map(str, allowed)), *map(str, command)],
-            stdout=stdout,
-            stderr=stderr,
-            env={**os.environ, **limits, "PYTHONPATH": paths},
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-        stdout.seek(0)
-        stderr.seek(0)
-        if status:
-            sys.exit(f"{command} failed:\n{stderr.read()}")
-        return Timed(seconds, usage.ru_maxrss * 1024 / 1e6, stdout.read())
+    environment = {**os.environ, **limits, "PYTHONPATH": paths}
+    os.sched_setaffinity(0, CORES[-cores:])
+    started = time.perf_counter()
+    ended = subprocess.run(list(map(str, command)), env=environment, capture_output=True, text=True)
+    seconds = time.perf_counter() - started
+    if ended.returncode:
+        sys.exit(f"{command} failed:\n{ended.stderr}")
+    return Timed(seconds, ended.stdout, ended.stderr)
 
 
 def fastest(command: Command, tries: int = 3, cores: int = 1) -> Timed:
@@ -67,7 +65,8 @@ def run_study(study: str | Path, cores: int = 1, options: Command = ()) -> Timed
         if isinstance(study, str):
             study = write_study(Path(folder), study)
         command = [LINKFOLD, "run", study, "--out", Path(folder) / "out", "--jobs", cores]
-        return timed([*command, *options], cores)
+        # A direct child's peak memory would start at this process's own.
+        return timed(["time", "--format=%M", *command, *options], cores)
 
 
 def write_study(folder: Path, text: str) -> Path:

@@ -38,7 +38,7 @@ def against_pandas() -> Iterator[Row]:
     with scratch() as name:
         folder = Path(name)
 
-        def compare(what: str, file: Path, study: str = TARGET, tries: int = 2) -> Row:
+        def compare(what: str, file: Path, study: str = TARGET, tries: int = 5) -> Row:
             ours = fastest([LINKFOLD, "check", write_study(folder, study.format(file))], tries, 2)
             peer = timeit.repeat(lambda: pd.read_csv(file, sep="\t"), number=1, repeat=tries)
             return ratio_row(f"`check`, {what}", "pandas", min(peer), ours.seconds, 2)
