@@ -6,11 +6,10 @@ repository=$(cd "$(dirname "$0")/../.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-# The three builds share their dependencies.
-export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$repository/target}
 
 cargo install --locked --root path --path "$repository"
-cargo install --locked --root git --git "file://$repository"
+# A folder of its own, or cargo would take the checkout's build for that of the commit.
+cargo install --root git --target-dir git-build --git "file://$repository"
 python3 -m venv wheel
 wheel/bin/pip wheel --quiet --no-deps --wheel-dir dist "$repository"
 wheel/bin/pip install --quiet dist/*.whl
